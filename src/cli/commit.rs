@@ -1,0 +1,13 @@
+//! `crucible commit`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+/// Not written yet
+#[derive(Debug, clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_arguments: Arguments) -> Result<ExitCode> {
+    bail!("commit is not written yet")
+}

@@ -1,0 +1,13 @@
+//! `crucible probe`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+/// Not written yet
+#[derive(Debug, clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_arguments: Arguments) -> Result<ExitCode> {
+    bail!("probe is not written yet")
+}

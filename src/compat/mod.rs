@@ -1,0 +1,1 @@
+//! Which cards, toolkits and drivers go together.

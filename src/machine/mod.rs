@@ -1,0 +1,1 @@
+//! Facts about a machine, gathered from its files and programs.
