@@ -1,1 +1,3 @@
 //! The work of `probe`.
+
+mod data;
