@@ -1,1 +1,3 @@
-//! record.
+//! Records, and the commands that make, check and commit them.
+
+mod source;
