@@ -1,1 +1,3 @@
-//! The work of `fleet`.
+//! Islands across machines.
+
+pub mod protocol;

@@ -1,0 +1,98 @@
+//! A segment: one island's share of one round, and the files that it leaves.
+
+use std::fmt::{self, Display, Formatter};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::json;
+use super::plan::{Island, ROUNDS_MAX};
+
+pub const CHAMPION: &str = "champ.bin";
+pub const CONSOLE: &str = "console.txt";
+pub const EXAM: &str = "exam.tsv";
+/// Holds this segment's generations only.
+pub const GENS: &str = "gens.tsv";
+pub const RECORD: &str = "record.json";
+/// Pruned from all but an island's newest segments.
+pub const STATE: &str = "island.state";
+const RECEIPT: &str = "receipt.json";
+
+/// Prints as `x-ISLAND-0001`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SegmentId {
+    pub island: Island,
+    /// From 1.
+    pub round: u32,
+}
+
+impl SegmentId {
+    /// The island's segment of the round before.
+    pub fn previous(self) -> Option<Self> {
+        let round = self.round - 1;
+        (round > 0).then_some(Self { round, ..self })
+    }
+}
+
+impl Display for SegmentId {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        write!(formatter, "x-{}-{:04}", self.island, self.round)
+    }
+}
+
+impl FromStr for SegmentId {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let parse = || {
+            let (island, round) = name
+                .strip_prefix(['x', 'X'])?
+                .strip_prefix('-')?
+                .split_once('-')?;
+            let round = round.parse().ok()?;
+            let island = island.parse().ok()?;
+            (1..=ROUNDS_MAX)
+                .contains(&round)
+                .then_some(Self { island, round })
+        };
+        parse().with_context(|| format!("{name:?} is not a segment's name"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Segment {
+    pub id: SegmentId,
+    pub folder: PathBuf,
+}
+
+/// What the controller notes of a segment when it accepts it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The controller's local time, as `YYYY-MM-DDTHH:MM:SS`.
+    pub time: String,
+    /// As the user or Slurm names it; `:` is the controller's machine.
+    pub host: String,
+    /// Champions that were sent to it and that it did not take in.
+    pub skipped: u32,
+}
+
+impl Segment {
+    /// The path of one of this module's named files.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.folder.exists()
+    }
+
+    pub fn receipt(&self) -> Result<Receipt> {
+        json::read(&self.file(RECEIPT))
+    }
+
+    pub fn write_receipt(&self, receipt: &Receipt) -> Result<()> {
+        json::write(&self.file(RECEIPT), receipt)
+    }
+}
