@@ -1,1 +1,3 @@
 //! Facts about a machine, gathered from its files and programs.
+
+pub mod survey;
