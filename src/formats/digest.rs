@@ -1,8 +1,57 @@
 //! SHA-256 digests, as lower-case hexadecimal.
 
+use std::io::{self, BufReader, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
+use super::binary;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
 pub fn of_bytes(bytes: &[u8]) -> String {
-    let digest = Sha256::digest(bytes);
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    of_parts(&[bytes])
+}
+
+/// The digest of `parts` laid end to end.
+pub fn of_parts(parts: &[&[u8]]) -> String {
+    let mut hasher = Hasher::default();
+    parts.iter().for_each(|part| hasher.0.update(part));
+    hasher.finish()
+}
+
+/// The digest of an ordinary file of any size.
+pub fn of_file(path: &Path) -> Result<String> {
+    let hash = || -> Result<String> {
+        let (file, _) = binary::open(path)?;
+        let mut hasher = Hasher::default();
+        io::copy(
+            &mut BufReader::with_capacity(BUFFER_BYTES, file),
+            &mut hasher,
+        )?;
+        Ok(hasher.finish())
+    };
+    hash().with_context(|| format!("cannot read {}", path.display()))
+}
+
+#[derive(Default)]
+struct Hasher(Sha256);
+
+impl Hasher {
+    fn finish(self) -> String {
+        let digest = self.0.finalize();
+        digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+impl Write for Hasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -1,11 +1,15 @@
 //! The settings that decide a run's bits. States and records store them under their flags' names.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::net::Shape;
 
 /// The arithmetic that turns a net's senses into its actions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Brain {
     /// Weights and activations rounded to bytes: several times faster
@@ -15,7 +19,7 @@ pub enum Brain {
 }
 
 /// How a generation's opponents and arenas are dealt.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Pairing {
     /// Everybody meets the same few opponents in the same arenas
@@ -55,6 +59,80 @@ impl Settings {
     pub fn shape(&self) -> Shape {
         Shape::plain(self.hidden as usize)
     }
+
+    /// Names the first setting that is out of range.
+    pub fn check(&self) -> Result<(), String> {
+        within("pop", self.pop, 1..=Self::POP_MAX)?;
+        within("eps", self.eps, 1..=Self::EPS_MAX)?;
+        within("steps", self.steps, 1..=Self::STEPS_MAX)?;
+        within("every", self.every, 1..=u32::MAX)?;
+        within("cap", self.cap, 1..=Self::CAP_MAX)?;
+        within("sigma", self.sigma, 0.0..=Self::SIGMA_MAX)?;
+        within("spar", self.spar, 0.0..=1.0)?;
+        within("lad", self.lad, 0.0..=1.0)?;
+        within(
+            "draw",
+            self.draw,
+            -Self::DRAW_SIZE_MAX..=Self::DRAW_SIZE_MAX,
+        )?;
+        if !Self::HIDDEN_WIDTHS.contains(&self.hidden) {
+            let [narrow, middle, wide] = Self::HIDDEN_WIDTHS;
+            return Err(format!(
+                "--hidden must be {narrow}, {middle} or {wide}, not {}",
+                self.hidden
+            ));
+        }
+        if !(1..=self.pop).contains(&self.elite) {
+            return Err(format!(
+                "--elite must be from 1 to the population's size, not {}",
+                self.elite
+            ));
+        }
+        Ok(())
+    }
+
+    /// Each setting's flag, without its dashes, and the value that gives this setting.
+    pub fn flags(&self) -> [(&'static str, String); 15] {
+        [
+            ("pop", self.pop.to_string()),
+            ("eps", self.eps.to_string()),
+            ("steps", self.steps.to_string()),
+            ("elite", self.elite.to_string()),
+            ("every", self.every.to_string()),
+            ("cap", self.cap.to_string()),
+            ("sigma", self.sigma.to_string()),
+            ("spar", self.spar.to_string()),
+            ("lad", self.lad.to_string()),
+            ("draw", self.draw.to_string()),
+            ("seed", self.seed.to_string()),
+            ("yard", self.yard.to_string()),
+            ("hidden", self.hidden.to_string()),
+            ("brain", name_of(&self.brain)),
+            ("pairing", name_of(&self.pairing)),
+        ]
+    }
+}
+
+/// Says what is wrong if the `value` of `--flag` is outside `range`.
+pub fn within<T: Display + PartialOrd>(
+    flag: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), String> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    Err(format!(
+        "--{flag} must be from {least} to {most}, not {value}"
+    ))
+}
+
+fn name_of(choice: &impl ValueEnum) -> String {
+    let value = choice.to_possible_value();
+    value
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
 }
 
 impl Default for Settings {
