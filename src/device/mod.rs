@@ -1,88 +1,135 @@
-//! Cards and the CPU behind one interface.
+//! Cards and the CPU behind one interface: buffers, and launches of the kernels in
+//! `kernels/list.h`. All of the program's `unsafe` is here.
+//!
+//! Work is done in the order in which it is asked for. A card may still be at it when a call
+//! returns; reading a buffer waits.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod card;
+mod choice;
+mod cpu;
+mod fault;
+pub mod libcuda;
+
+use std::marker::PhantomData;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 
-/// What `--device` asked for. Parses from and prints as `auto`, `cpu`, `cuda` or `cuda:N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    Auto,
-    Cpu,
-    Cuda(usize),
+pub use buffer::{Buffer, Pointer, PointerMut};
+pub use card::CARD_KERNELS;
+pub use choice::{CardInfo, Choice, CpuInfo, Info};
+pub use fault::CardFault;
+
+use card::Card;
+use cpu::Cpu;
+
+pub struct Device {
+    info: Info,
+    backend: Backend,
 }
 
-impl std::str::FromStr for Choice {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.to_ascii_lowercase().as_str() {
-            "auto" => Ok(Self::Auto),
-            "cpu" => Ok(Self::Cpu),
-            "cuda" => Ok(Self::Cuda(0)),
-            other => other
-                .strip_prefix("cuda:")
-                .and_then(|ordinal| ordinal.parse().ok())
-                .map(Self::Cuda)
-                .ok_or_else(|| "use auto, cpu, cuda or cuda:N".to_owned()),
-        }
-    }
+enum Backend {
+    Cpu(Cpu),
+    Card(Card),
 }
 
-#[derive(Clone, Debug)]
-pub enum Info {
-    Cpu(CpuInfo),
-    Card(CardInfo),
+/// A kernel of one device. `Arguments` is the `#[repr(C)]` twin of the kernel's own struct.
+pub struct Kernel<'device, Arguments> {
+    target: Target<'device>,
+    arguments: PhantomData<fn(&Arguments)>,
 }
 
-#[derive(Clone, Debug)]
-pub struct CpuInfo {
-    pub threads: usize,
-    /// `avx2` or `portable`.
-    pub vectors: &'static str,
+enum Target<'device> {
+    Cpu(&'device Cpu, &'static cpu::Entry),
+    Card(card::Function<'device>),
 }
-
-#[derive(Clone, Debug)]
-pub struct CardInfo {
-    pub ordinal: usize,
-    pub name: String,
-    /// 61 for compute capability 6.1.
-    pub sm: u32,
-    pub multiprocessors: u32,
-    pub clock_mhz: f64,
-    pub memory_bytes: u64,
-    pub memory_free_bytes: u64,
-    /// The newest CUDA that the driver knows, such as `13.0`.
-    pub driver_cuda: String,
-}
-
-/// Why a card could not be opened. Found in an error's chain with `downcast_ref`.
-#[derive(Debug)]
-pub enum CardFault {
-    /// This build holds no kernels for any card.
-    CpuOnlyBuild,
-    /// No libcuda could be loaded.
-    NoLibrary,
-    /// The driver has fewer cards than the ordinal asked for.
-    NoSuchCard { ordinal: usize, count: usize },
-    /// The build's kernels are for other cards than this one.
-    NoKernels { name: String, sm: u32 },
-    /// The driver answered with this `CUresult`.
-    Driver(i32),
-}
-
-pub struct Device;
 
 impl Device {
     /// The CPU, with one thread a core unless `threads` says otherwise.
-    pub fn cpu(_threads: Option<usize>) -> Result<Self> {
-        todo!()
+    pub fn cpu(threads: Option<usize>) -> Result<Self> {
+        Ok(Self::of_cpu(Cpu::open(threads, cpu::Vectors::best())?))
     }
 
-    /// Card number `ordinal`, with its kernels loaded.
-    pub fn card(_ordinal: usize) -> Result<Self> {
-        todo!()
+    /// The CPU, as it runs without AVX2.
+    #[cfg(test)]
+    pub fn portable_cpu() -> Result<Self> {
+        Ok(Self::of_cpu(Cpu::open(None, cpu::Vectors::Portable)?))
+    }
+
+    fn of_cpu(cpu: Cpu) -> Self {
+        Self {
+            info: Info::Cpu(cpu.info()),
+            backend: Backend::Cpu(cpu),
+        }
+    }
+
+    /// Card number `ordinal`, with its kernels loaded. The error is a [`CardFault`].
+    pub fn card(ordinal: usize) -> Result<Self> {
+        let (card, info) = Card::open(ordinal)?;
+        Ok(Self {
+            info: Info::Card(info),
+            backend: Backend::Card(card),
+        })
     }
 
     pub fn info(&self) -> &Info {
-        todo!()
+        &self.info
+    }
+
+    /// Finds a kernel by its name in `kernels/list.h`.
+    pub fn kernel<Arguments>(&self, name: &str) -> Result<Kernel<'_, Arguments>> {
+        // Both devices compile one list, so the CPU's table describes a card's kernels too.
+        let describe = |vectors| cpu::Entry::find(vectors, name, size_of::<Arguments>());
+        let target = match &self.backend {
+            Backend::Cpu(cpu) => Target::Cpu(cpu, describe(cpu.vectors)?),
+            Backend::Card(card) => {
+                Target::Card(card.function(name, describe(cpu::Vectors::Portable)?.by_teams)?)
+            }
+        };
+        Ok(Kernel {
+            target,
+            arguments: PhantomData,
+        })
+    }
+}
+
+impl<Arguments> Kernel<'_, Arguments> {
+    /// Runs the kernel for each item from 0 to `items`. The kernel is trusted to stay inside the
+    /// buffers that `arguments` describes, and items to write to different places.
+    pub fn launch(&self, arguments: &Arguments, items: u32) -> Result<()> {
+        let arguments = std::ptr::from_ref(arguments).cast();
+        match &self.target {
+            Target::Cpu(cpu, entry) => {
+                cpu.run(entry, arguments, items, &AtomicBool::new(false));
+            }
+            Target::Card(function) => function.launch(arguments, 0..items)?,
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::launch`], but waits and gives the seconds taken, or `None` if `stop` cut the
+    /// work short. A card cannot be interrupted, so it is given `slice` items at a time.
+    pub fn run_timed(
+        &self,
+        arguments: &Arguments,
+        items: u32,
+        slice: u32,
+        stop: &AtomicBool,
+    ) -> Result<Option<f64>> {
+        let arguments = std::ptr::from_ref(arguments).cast();
+        match &self.target {
+            Target::Cpu(cpu, entry) => Ok(cpu.run(entry, arguments, items, stop)),
+            Target::Card(function) => Ok(function.run_timed(arguments, items, slice, stop)?),
+        }
+    }
+
+    /// What the kernel takes of a card; `None` on the CPU.
+    pub fn resources(&self) -> Result<Option<card::Resources>> {
+        match &self.target {
+            Target::Cpu(..) => Ok(None),
+            Target::Card(function) => Ok(Some(function.resources()?)),
+        }
     }
 }

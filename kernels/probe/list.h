@@ -1,0 +1,1 @@
+// The probe's rows of ../list.h.

@@ -1,0 +1,2 @@
+// The probe's kernels.
+#pragma once

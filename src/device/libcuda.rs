@@ -1,0 +1,1 @@
+//! Asking libcuda about itself.
