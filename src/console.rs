@@ -1,6 +1,6 @@
 //! Lines on stdout and stderr. Unlike `println!`, these never panic when the reader has gone.
 
-use std::fmt::Arguments;
+use std::fmt::{self, Arguments};
 use std::io::{self, Write};
 use std::sync::OnceLock;
 
@@ -13,6 +13,18 @@ macro_rules! say {
 macro_rules! note {
     ($($argument:tt)*) => { $crate::console::write_note(format_args!($($argument)*)) };
 }
+
+/// An error in the flags rather than in the work, for which the program exits with 2.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
 
 static STDOUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
 

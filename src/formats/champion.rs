@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::atomic;
 use super::binary::{self, FLOAT_BYTES};
 use super::net::{self, Net, Shape};
-use super::{atomic, digest};
 
 pub fn read(path: &Path) -> Result<Net> {
     read_bare(path).with_context(|| format!("cannot read the champion {}", path.display()))
@@ -31,15 +31,13 @@ fn parse(source: &mut impl Read, length: u64) -> Result<Net> {
     Ok(Net { shape, weights })
 }
 
-/// Replaces `path`, and gives the file's digest.
-pub fn write(path: &Path, weights: &[f32]) -> Result<String> {
-    atomic::write(path, binary::bytes_of(weights))?;
-    Ok(digest(weights))
+pub fn write(path: &Path, weights: &[f32]) -> Result<()> {
+    atomic::write(path, bytes(weights))
 }
 
-/// The digest of the file that holds `weights`.
-pub fn digest(weights: &[f32]) -> String {
-    digest::of_bytes(binary::bytes_of(weights))
+/// The file that holds `weights`.
+pub fn bytes(weights: &[f32]) -> &[u8] {
+    binary::bytes_of(weights)
 }
 
 #[cfg(test)]
@@ -55,7 +53,7 @@ mod tests {
     fn a_champion_of_the_original_reads() {
         let net = parse(&mut { SAMPLE }, 8844).unwrap();
         assert_eq!(net.shape, Shape::plain(32));
-        assert_eq!(digest(&net.weights), digest::of_bytes(SAMPLE));
+        assert!(bytes(&net.weights) == SAMPLE);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! SHA-256 digests, as lower-case hexadecimal.
 
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -23,16 +23,18 @@ pub fn of_parts(parts: &[&[u8]]) -> String {
 
 /// The digest of an ordinary file of any size.
 pub fn of_file(path: &Path) -> Result<String> {
-    let hash = || -> Result<String> {
-        let (file, _) = binary::open(path)?;
-        let mut hasher = Hasher::default();
-        io::copy(
-            &mut BufReader::with_capacity(BUFFER_BYTES, file),
-            &mut hasher,
-        )?;
-        Ok(hasher.finish())
-    };
-    hash().with_context(|| format!("cannot read {}", path.display()))
+    binary::open(path)
+        .and_then(|(file, _)| Ok(of_reader(file)?))
+        .with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn of_reader(reader: impl Read) -> io::Result<String> {
+    let mut hasher = Hasher::default();
+    io::copy(
+        &mut BufReader::with_capacity(BUFFER_BYTES, reader),
+        &mut hasher,
+    )?;
+    Ok(hasher.finish())
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{atomic, digest, text};
+use super::text;
 
 /// The opponent of the first row.
 pub const YARDSTICK: &str = "yardstick";
@@ -67,14 +67,8 @@ fn parse(table: &str) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// Replaces `path`, and gives the file's digest.
-pub fn write(path: &Path, rows: &[Row]) -> Result<String> {
-    let table = render(rows);
-    atomic::write(path, table.as_bytes())?;
-    Ok(digest::of_bytes(table.as_bytes()))
-}
-
-fn render(rows: &[Row]) -> String {
+/// The file's text.
+pub fn render(rows: &[Row]) -> String {
     let mut table = COLUMNS.join("\t") + "\n";
     for Row {
         opponent,

@@ -35,7 +35,7 @@ const NO_SCORE: f64 = -9.0;
 /// About twelve million generations.
 const BYTES_MAX: u64 = 1 << 30;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     pub generation: u32,
     pub best: f64,

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Snapshot, bytes_of, damaged, words};
+use super::{Snapshot, bytes_of, damaged, nets_bytes, words};
 use crate::formats::net::{self, Shape};
 use crate::formats::settings::Settings;
 
@@ -73,6 +73,11 @@ impl Header {
             hall_count,
             hall_next,
         })
+    }
+
+    /// The size of the population and the hall.
+    pub fn net_bytes(&self) -> u64 {
+        nets_bytes(self.pop, self.cap, self.shape)
     }
 
     pub(super) fn bytes(&self) -> usize {

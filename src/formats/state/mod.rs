@@ -14,7 +14,7 @@ use std::{panic, thread};
 use anyhow::{Context, Result, anyhow};
 
 use super::binary::{self, FLOAT_BYTES};
-use super::net::{self, Net};
+use super::net::{self, Net, Shape};
 use super::settings::Settings;
 use super::{atomic, digest};
 pub use header::{GENERATION_MAX, Header};
@@ -35,9 +35,12 @@ pub struct Snapshot {
 
 /// The size of the file that a run with these settings saves.
 pub fn file_bytes(settings: &Settings) -> u64 {
-    let nets = u64::from(settings.pop) + u64::from(settings.cap);
-    let floats = nets * settings.shape().weights() as u64;
-    (header::BYTES + trailer::BYTES) as u64 + floats * FLOAT_BYTES
+    (header::BYTES + trailer::BYTES) as u64
+        + nets_bytes(settings.pop, settings.cap, settings.shape())
+}
+
+fn nets_bytes(pop: u32, cap: u32, shape: Shape) -> u64 {
+    (u64::from(pop) + u64::from(cap)) * shape.weights() as u64 * FLOAT_BYTES
 }
 
 /// Replaces `path`, and gives the file's digest.
@@ -94,8 +97,7 @@ impl<Source: Read + Seek> Reader<Source> {
             .read_to_end(&mut head)?;
         let header = Header::decode(&head)?;
         head.truncate(header.bytes());
-        let nets = u64::from(header.pop) + u64::from(header.cap);
-        let hall_end = head.len() as u64 + nets * header.shape.weights() as u64 * FLOAT_BYTES;
+        let hall_end = head.len() as u64 + header.net_bytes();
         if length < hall_end {
             return Err(damaged(format!(
                 "it has {length} of the {hall_end} bytes that its header promises"
@@ -118,6 +120,11 @@ impl<Source: Read + Seek> Reader<Source> {
             head,
             tail,
         })
+    }
+
+    /// The file's size.
+    pub fn bytes(&self) -> u64 {
+        (self.head.len() + self.tail.len()) as u64 + self.header.net_bytes()
     }
 
     /// Individual 0, the last generation's champion.

@@ -1,1 +1,72 @@
-//! The work of `demo`.
+//! A run small enough to learn in well under a minute on two CPU cores, with its files in one folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::train::{Job, Outputs};
+use crate::formats::atomic;
+use crate::formats::settings::Settings;
+
+pub const GENS: u32 = 60;
+/// Marks a folder as a demo's, so that no real run's files are ever replaced.
+const STATE: &str = "demo.state";
+const TABLE: &str = "gens.tsv";
+const CHAMPION: &str = "champ.bin";
+const EXAM: &str = "exam.tsv";
+const REPORT: &str = "report.html";
+
+/// The same on every device, so that every demo gives the same champion.
+fn settings() -> Settings {
+    Settings {
+        pop: 256,
+        eps: 32,
+        elite: 8,
+        cap: 64,
+        // Scripted partners end a duel five times sooner than nets do.
+        spar: 1.0,
+        sigma: 0.05,
+        yard: 5,
+        ..Settings::default()
+    }
+}
+
+/// Readies `folder`, and gives the job that fills it.
+pub fn prepare(folder: &Path, gens: u32) -> Result<Job> {
+    let file = |name| Some(folder.join(name));
+    let job = Job {
+        outputs: Outputs {
+            save: file(STATE),
+            out: file(TABLE),
+            export: file(CHAMPION),
+            exam: file(EXAM),
+            record: None,
+        },
+        recorded: true,
+        ..Job::new(settings(), gens)
+    };
+    job.check()?;
+    let exists = |name| folder.join(name).exists();
+    // A demo that was killed left only its lock.
+    let is_ours = exists(STATE) || atomic::companion(&folder.join(STATE), "lock").exists();
+    ensure!(
+        is_ours || ![TABLE, CHAMPION, EXAM, REPORT].into_iter().any(exists),
+        "{} holds another run's files; choose another --dir",
+        folder.display()
+    );
+    fs::create_dir_all(folder)
+        .map_err(atomic::advised)
+        .with_context(|| format!("cannot create the folder {}", folder.display()))?;
+    atomic::check(&folder.join(REPORT))?;
+    // Otherwise the run would keep the last demo's rows as a backup.
+    let _ = fs::remove_file(folder.join(TABLE));
+    Ok(job)
+}
+
+/// Writes the page that shows the demo in `folder`, and gives its path.
+pub fn report(folder: &Path) -> Result<PathBuf> {
+    let page = folder.join(REPORT);
+    super::report::write(folder, None, &page)?;
+    Ok(page)
+}
