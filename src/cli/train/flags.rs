@@ -79,10 +79,12 @@ pub struct Arguments {
     /// Score of a drawn duel
     #[arg(long, value_name = "X", value_parser = real, default_value_t = Settings::default().draw, help_heading = DUELS)]
     draw: f32,
-    /// How opponents and arenas are dealt
+    /// Whether everybody meets the same few opponents, or each individual draws its own
+    #[arg(value_name = "shared|solo", hide_possible_values = true)]
     #[arg(long, value_enum, ignore_case = true, default_value_t = Settings::default().pairing, help_heading = DUELS)]
     pairing: Pairing,
     /// The arithmetic that nets train in; the exam is always in f32
+    #[arg(value_name = "int8|f32", hide_possible_values = true)]
     #[arg(long, value_enum, ignore_case = true, default_value_t = Settings::default().brain, help_heading = DUELS)]
     brain: Brain,
     /// Generations between measurements against the yardstick and the ladder; 0 is off
