@@ -1,0 +1,125 @@
+// Who stands where: the islands, the ladder and its lineage, or a lone run's exam.
+
+import { html } from "report/dom.js";
+import { MISSING, decimal, duration, metric, percent, whole } from "report/format.js";
+import { lineagePicture } from "report/lineage.js";
+import { toolchainLink } from "report/toolchains.js";
+import { card, dot, outcomeBar, outcomeKey, section, table, tint } from "report/widgets.js";
+
+/** @import { Child } from "report/dom.js" */
+/** @import { ExamRow, Fleet, Report, Segment } from "report/types.js" */
+/** @import { Column } from "report/widgets.js" */
+
+/** @type {(island: number, ...label: Child[]) => HTMLElement} */
+const tinted = (island, ...label) => html("span", { class: "named" }, dot(tint(island)), ...label);
+
+/** @type {(segment: Segment) => string} */
+const verdict = ({ milestone, reason }) =>
+  `${milestone ? `Became ${milestone}` : "Not promoted"}: ${reason}`;
+
+/**
+ * @param {Report} report
+ * @returns {HTMLElement}
+ */
+export function islandsSection({ islands, fleet }) {
+  const rows = table(
+    [
+      ["Name", (island) => tinted(islands.indexOf(island), island.name)],
+      ["Against the yardstick", (island) => outcomeBar(island.yardstick)],
+      ["Generations", (island) => whole(island.rows), "number"],
+      ["Tank-steps a second", (island) => metric(island.medianSpeed), "number"],
+      ["Tank-steps", (island) => metric(island.tankSteps), "number"],
+      ["Time in play", (island) => duration(island.playSeconds), "number"],
+    ],
+    islands,
+  );
+  return section("islands", fleet ? "Islands" : "Runs", html("div", { class: "card" }, rows));
+}
+
+/**
+ * @param {Report} report
+ * @param {Fleet} fleet
+ * @param {Child} chart
+ * @returns {HTMLElement}
+ */
+export function ladderSection({ islands }, { lineage, ladder }, chart) {
+  /** @type {Column<Segment>[]} */
+  const exam = [
+    ["Yardstick wins", ({ yardstickWin }) => percent(yardstickWin), "number"],
+    ["Challenged", ({ challenge }) => challenge?.against ?? MISSING],
+    ["Won", ({ challenge }) => outcomeBar(challenge?.shares ?? null)],
+    [
+      "Margin",
+      ({ challenge }) => (challenge ? `${decimal(challenge.margin)} σ` : MISSING),
+      "number",
+    ],
+    ["Toolchain", ({ toolchain }) => toolchainLink(toolchain)],
+  ];
+  const newestFirst = [...lineage].reverse();
+  /** @type {(segment: Segment) => Child} */
+  const milestoneName = ({ island, milestone }) =>
+    tinted(
+      island,
+      milestone,
+      ladder.includes(milestone ?? "") && html("span", { class: "badge" }, "rung"),
+    );
+  const picture = card(
+    "Lineage",
+    "A dot is a segment. A diamond is a champion that became the next milestone.",
+    lineagePicture(islands, lineage),
+  );
+  const milestones = card(
+    "Milestones",
+    "Newest first, each with the exam that promoted it. The rungs are the ladder that champions now face.",
+    table(
+      [["Milestone", milestoneName], ...exam],
+      newestFirst.filter((segment) => segment.milestone),
+    ),
+    outcomeKey(),
+  );
+  const segments = card(
+    "Segments",
+    "Every champion’s exam, newest first, and what came of it.",
+    table(
+      [
+        ["Segment", ({ island, name }) => tinted(island, name)],
+        ...exam,
+        ["Verdict", verdict, "prose"],
+      ],
+      newestFirst,
+    ),
+  );
+  return section(
+    "ladder",
+    "Ladder and lineage",
+    html("div", { class: "pair" }, picture, chart),
+    milestones,
+    segments,
+  );
+}
+
+/**
+ * @param {ExamRow[]} exam
+ * @param {Child} chart
+ * @returns {HTMLElement | false}
+ */
+export function examSection(exam, chart) {
+  /** @type {Column<ExamRow>[]} */
+  const columns = [
+    ["Match", (row) => row.name],
+    ["Won", (row) => outcomeBar(row.shares)],
+    ["Duels", (row) => whole(row.duels), "number"],
+  ];
+  const results =
+    exam.length > 0 &&
+    card(
+      "Exam",
+      "The last champion, against the yardstick and any rungs.",
+      table(columns, exam),
+      outcomeKey(),
+    );
+  return (
+    Boolean(results || chart) &&
+    section("ladder", "Ladder", html("div", { class: "pair" }, results, chart))
+  );
+}
