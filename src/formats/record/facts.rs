@@ -2,6 +2,8 @@
 
 use super::origin::{Builder, DeviceKind, Machine, Source, Toolchain};
 
+/// Enough of a digest to tell two apart by eye.
+pub const DIGEST_DIGITS_SHOWN: usize = 12;
 pub const UNKNOWN: &str = "unknown";
 const NONE: &str = "none";
 const LINE_CHARACTERS_MAX: usize = 1000;

@@ -1,14 +1,15 @@
 //! The files that a run read and wrote, by digest.
 
 use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::formats::{atomic, digest};
+use crate::formats::atomic::{self, Destination};
+use crate::formats::{binary, digest};
 
 /// What a file was to a run, named after its flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -86,27 +87,42 @@ impl FileDigest {
     /// Digests the regular file at `path` as it is now.
     pub fn of_file(role: Role, path: &Path) -> Result<Self> {
         let read = || -> Result<Self> {
-            let bytes = regular_length(path)?;
-            Ok(Self::new(role, path, bytes, digest_start(path, bytes)?))
+            let (file, bytes) = binary::open(path)?;
+            Ok(Self::new(
+                role,
+                path,
+                bytes,
+                digest::of_reader(file.take(bytes))?,
+            ))
         };
-        read().with_context(|| format!("cannot read the {role} {}", path.display()))
+        read().with_context(|| format!("cannot read {}", describe(role, path)))
     }
 
     /// Fails, naming the file, unless `path` holds the recorded bytes. A gens file may have grown.
     pub fn check(&self, path: &Path) -> Result<()> {
-        let name = format!("the {} {}", self.role, path.display());
+        let name = describe(self.role, path);
         let unreadable = || format!("cannot read {name}");
-        let bytes = regular_length(path).with_context(unreadable)?;
+        let (file, bytes) = binary::open(path).with_context(unreadable)?;
         ensure!(
             bytes == self.bytes || (self.role == Role::Out && bytes > self.bytes),
             "{name} has changed: it has {bytes} bytes and the record says {}",
             self.bytes
         );
         ensure!(
-            digest_start(path, self.bytes).with_context(unreadable)? == self.sha256,
+            digest::of_reader(file.take(self.bytes)).with_context(unreadable)? == self.sha256,
             "{name} has changed: its digest is not the recorded one"
         );
         Ok(())
+    }
+
+    /// Such as `the champion out/champ.bin`.
+    pub fn description(&self) -> String {
+        describe(self.role, &self.path)
+    }
+
+    /// Whether it went to something like `/dev/stdout`, from which it cannot be read back.
+    pub fn is_stream(&self) -> bool {
+        Destination::of(&self.path).is_ok_and(|destination| destination == Destination::Stream)
     }
 
     /// The file's name without its folders.
@@ -124,29 +140,8 @@ impl FileDigest {
     }
 }
 
-/// Checked before opening, because opening a pipe can wait for ever.
-fn regular_length(path: &Path) -> Result<u64> {
-    let metadata = fs::metadata(path)?;
-    ensure!(metadata.is_file(), "it is not a regular file");
-    Ok(metadata.len())
-}
-
-fn digest_start(path: &Path, bytes: u64) -> io::Result<String> {
-    use sha2::{Digest, Sha256};
-    let mut reader = File::open(path)?.take(bytes);
-    let mut hasher = Sha256::new();
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        match reader.read(&mut buffer)? {
-            0 => break,
-            count => hasher.update(&buffer[..count]),
-        }
-    }
-    Ok(hasher
-        .finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect())
+fn describe(role: Role, path: &Path) -> String {
+    super::one_line(&format!("the {role} {}", path.display()))
 }
 
 /// Links are followed, since `..` from a linked folder leads to its target's parent.

@@ -13,14 +13,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-#[allow(unused_imports)]
-pub use facts::{Fact, UNKNOWN, one_line};
-#[allow(unused_imports)]
+pub use facts::{DIGEST_DIGITS_SHOWN, Fact, UNKNOWN, one_line};
 pub use files::{FileDigest, Role, Skipped};
-#[allow(unused_imports)]
 pub use origin::{Build, Builder, DeviceKind, FlakeInput, Machine, Source, Toolchain};
-#[allow(unused_imports)]
-pub use work::{BurnProbe, GenerationDigest, Losses, Part, Probe, Stage, Timing, Training, Work};
+pub use work::{Losses, Part, Probe, Stage, Timing, Training, Work};
 
 use super::{atomic, text};
 

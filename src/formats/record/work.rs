@@ -51,7 +51,7 @@ pub struct Training {
 /// The loss before each Adam step. JSON has no NaN or infinity, so those read back as `None`.
 pub type Losses = Vec<Option<f32>>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Probe {
     /// The version of the game's arithmetic.
     pub arithmetic: u32,

@@ -1,43 +1,32 @@
-//! What a record says of the machine that did the work.
+//! What a record says of the system and the driver. The Burn probe includes this file by path.
 
 use std::fs;
 
-use crate::device::Info;
-use crate::formats::record::{DeviceKind, Machine};
+use crate::formats::record::Machine;
 
-pub fn of(device: &Info) -> Machine {
+pub fn system() -> Machine {
     let system = rustix::system::uname();
     let [name, release] = [system.sysname(), system.release()].map(|part| part.to_string_lossy());
-    let machine = Machine {
+    Machine {
         architecture: Some(std::env::consts::ARCH.to_owned()),
         os: os_name(),
         kernel: Some(format!("{name} {release}")),
         ..Machine::default()
-    };
-    match device {
-        Info::Cpu(cpu) => Machine {
-            device: Some(DeviceKind::Cpu),
-            cpu_threads: Some(cpu.threads),
-            cpu_vectors: Some(cpu.vectors.to_owned()),
-            ..machine
-        },
-        Info::Card(card) => {
-            let libcuda = read("/proc/self/maps").and_then(|maps| mapped_libcuda(&maps));
-            let announced = std::env::var("CRUCIBLE_DRIVER_ROUTE").ok();
-            Machine {
-                device: Some(DeviceKind::Cuda),
-                card: Some(card.name.clone()),
-                sm: Some(card.sm),
-                driver: (libcuda.as_deref().and_then(version_in_name))
-                    .or_else(|| Some(read("/sys/module/nvidia/version")?.trim().to_owned())),
-                driver_cuda: Some(card.driver_cuda.clone()),
-                libcuda_route: (libcuda.as_deref())
-                    .and_then(|libcuda| route(libcuda, announced.as_deref()))
-                    .map(str::to_owned),
-                libcuda,
-                ..machine
-            }
-        }
+    }
+}
+
+/// Adds the libcuda that this process has loaded, its route and its version.
+pub fn with_driver(machine: Machine) -> Machine {
+    let libcuda = read("/proc/self/maps").and_then(|maps| mapped_libcuda(&maps));
+    let announced = std::env::var("CRUCIBLE_DRIVER_ROUTE").ok();
+    Machine {
+        driver: (libcuda.as_deref().and_then(version_in_name))
+            .or_else(|| Some(read("/sys/module/nvidia/version")?.trim().to_owned())),
+        libcuda_route: (libcuda.as_deref())
+            .and_then(|libcuda| route(libcuda, announced.as_deref()))
+            .map(str::to_owned),
+        libcuda,
+        ..machine
     }
 }
 
