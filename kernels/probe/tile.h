@@ -9,9 +9,27 @@
 namespace {
 namespace probe {
 
-// Must equal TILE_ROWS and TILE_COLUMNS in src/work/probe/kernels.rs. A row is one AVX2 vector.
+// Must equal TILE_ROWS and TILE_COLUMNS in src/work/probe/kernels.rs.
 constexpr u32 TILE_ROWS = 4;
 constexpr u32 TILE_COLUMNS = 8;
+
+// A tile's row. Compilers do not see for themselves that it fits a CPU's vectors. Both forms round
+// the product and then the sum, so a compiler that fuses the two on its own fails the probe.
+#ifdef __CUDACC__
+using Row = float[TILE_COLUMNS];
+
+INLINE void add_multiple(Row& sums, float factor, const Row& row) {
+    UNROLLED for (u32 column = 0; column < TILE_COLUMNS; ++column) {
+        sums[column] += factor * row[column];
+    }
+}
+#else
+using Row = float __attribute__((vector_size(TILE_COLUMNS * sizeof(float))));
+
+INLINE void add_multiple(Row& sums, float factor, const Row& row) {
+    sums += factor * row;
+}
+#endif
 
 INLINE u32 tile_count(u32 rows, u32 columns) {
     return (rows + TILE_ROWS - 1) / TILE_ROWS * (columns / TILE_COLUMNS);
@@ -33,18 +51,15 @@ INLINE void multiply_tile(u32 tile, Extent extent, Left left, Right right, Store
     // Indices are 64 bits wide so that a compiler can tell that neighbours lie side by side.
     const u64 top = tile / tiles_across * TILE_ROWS;
     const u64 first_column = tile % tiles_across * TILE_COLUMNS;
-    float sums[TILE_ROWS][TILE_COLUMNS] = {};
+    Row sums[TILE_ROWS] = {};
     for (u64 term = 0; term < extent.terms; ++term) {
-        float right_row[TILE_COLUMNS];
+        Row right_row = {};
         UNROLLED for (u32 column = 0; column < TILE_COLUMNS; ++column) {
             right_row[column] = right(term, first_column + column);
         }
         UNROLLED for (u32 row = 0; row < TILE_ROWS; ++row) {
             const float factor = top + row < extent.rows ? left(top + row, term) : 0.0f;
-            for (u32 column = 0; column < TILE_COLUMNS; ++column) {
-                // Rounded twice on purpose: a compiler that fuses on its own fails the probe.
-                sums[row][column] += factor * right_row[column];
-            }
+            add_multiple(sums[row], factor, right_row);
         }
     }
     UNROLLED for (u32 row = 0; row < TILE_ROWS; ++row) {
