@@ -16,7 +16,7 @@
 
 #include <stdint.h>
 
-#if defined(__AVX2__) && !defined(__CUDACC__)
+#if defined(__SSE2__) && !defined(__CUDACC__)
 #include <immintrin.h>
 #elif defined(__aarch64__) && !defined(__CUDACC__)
 #include <arm_neon.h>

@@ -11,6 +11,12 @@ namespace {
 constexpr float ROUNDER = 12582912.0f;
 constexpr u32 ROUNDER_BITS = 0x4b400000u;
 
+// In two's complement, for a value below 2^22 in size. Ties go to the even neighbour.
+template <class Value>
+INLINE auto nearest_integer(Value value) {
+    return bits_of(value + ROUNDER) - ROUNDER_BITS;
+}
+
 // Keeps a square away from zero without changing any that matters.
 constexpr float TINY = 1e-20f;
 

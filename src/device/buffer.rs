@@ -35,6 +35,13 @@ pub struct Pointer<Value>(u64, PhantomData<Value>);
 #[repr(transparent)]
 pub struct PointerMut<Value>(u64, PhantomData<Value>);
 
+impl<Value> Pointer<Value> {
+    /// As a kernel's `const void*`.
+    pub fn erased(self) -> Pointer<u8> {
+        Pointer(self.0, PhantomData)
+    }
+}
+
 impl Device {
     /// A buffer of `length` values whose bytes are all zero.
     pub fn zeros<Value: Pod>(&self, length: usize) -> Result<Buffer<'_, Value>> {

@@ -42,12 +42,14 @@ pub struct Memory<'card> {
 /// What a kernel takes of a multiprocessor.
 #[derive(Clone, Copy, Debug)]
 pub struct Resources {
+    /// The capability that the source was compiled for, which may be below the card's.
+    pub sm: u32,
     pub registers: u32,
     pub resident_blocks: u32,
 }
 
 impl Card {
-    pub fn open(ordinal: usize) -> Result<(Self, CardInfo)> {
+    pub fn count() -> Result<usize> {
         if CARD_KERNELS.is_empty() {
             return Err(CardFault::CpuOnlyBuild);
         }
@@ -56,7 +58,11 @@ impl Card {
         if !unsafe { sys::is_culib_present() } {
             return Err(CardFault::NoLibrary);
         }
-        let count = CudaContext::device_count()? as usize;
+        Ok(CudaContext::device_count()? as usize)
+    }
+
+    pub fn open(ordinal: usize) -> Result<(Self, CardInfo)> {
+        let count = Self::count()?;
         if ordinal >= count {
             return Err(CardFault::NoSuchCard { ordinal, count });
         }
@@ -197,18 +203,20 @@ impl Function<'_> {
     }
 
     pub fn resources(&self) -> Result<Resources> {
-        let registers = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS;
-        let block = self.block() as i32;
+        use sys::CUfunction_attribute::{
+            CU_FUNC_ATTRIBUTE_NUM_REGS, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+        };
         // SAFETY: the handle is valid while the card is borrowed.
-        let (registers, blocks) = unsafe {
-            (
-                result::function::get_function_attribute(self.handle, registers)?,
-                result::occupancy::max_active_block_per_multiprocessor(self.handle, block, 0)?,
-            )
+        let ask = |what| unsafe { result::function::get_function_attribute(self.handle, what) };
+        let block = self.block() as i32;
+        // SAFETY: as above.
+        let blocks = unsafe {
+            result::occupancy::max_active_block_per_multiprocessor(self.handle, block, 0)
         };
         Ok(Resources {
-            registers: registers as u32,
-            resident_blocks: blocks as u32,
+            sm: ask(CU_FUNC_ATTRIBUTE_PTX_VERSION)? as u32,
+            registers: ask(CU_FUNC_ATTRIBUTE_NUM_REGS)? as u32,
+            resident_blocks: blocks? as u32,
         })
     }
 }

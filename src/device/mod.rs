@@ -18,12 +18,17 @@ use std::sync::atomic::AtomicBool;
 use anyhow::Result;
 
 pub use buffer::{Buffer, Pointer, PointerMut};
-pub use card::CARD_KERNELS;
+pub use card::{CARD_KERNELS, Resources};
 pub use choice::{CardInfo, Choice, CpuInfo, Info};
 pub use fault::CardFault;
 
 use card::Card;
 use cpu::Cpu;
+
+/// How many cards the driver offers this build: none without a driver or without card kernels.
+pub fn card_count() -> usize {
+    Card::count().unwrap_or(0)
+}
 
 pub struct Device {
     info: Info,
@@ -126,7 +131,7 @@ impl<Arguments> Kernel<'_, Arguments> {
     }
 
     /// What the kernel takes of a card; `None` on the CPU.
-    pub fn resources(&self) -> Result<Option<card::Resources>> {
+    pub fn resources(&self) -> Result<Option<Resources>> {
         match &self.target {
             Target::Cpu(..) => Ok(None),
             Target::Card(function) => Ok(Some(function.resources()?)),

@@ -1,0 +1,81 @@
+// A duel's arena and starting places, drawn from its key in the original's order.
+#pragma once
+
+#include "../portable/random.h"
+#include "world.h"
+
+namespace {
+
+constexpr u32 PLACEMENT_TRIES = 16;
+
+// A range of coordinates, given in the game's units from the arena's corner.
+INLINE constexpr Range span(float low, float high) {
+    return {low * UNIT - HALF_SIDE, high * UNIT - HALF_SIDE};
+}
+
+INLINE Vector draw_point(Word& stream, Range across, Range along) {
+    const Real x = draw(stream, across);
+    const Real y = draw(stream, along);
+    return {x, y};
+}
+
+INLINE Pillar draw_pillar(Word& stream) {
+    const Vector centre = draw_point(stream, span(14, 50), span(6, 58));
+    const Real radius = draw(stream, {1.5f * UNIT, 3.5f * UNIT});
+    const Real radius_squared = radius * radius;
+    const Real half_power = (dot(centre, centre) - radius_squared) * 0.5f;
+    return {centre, radius_squared, radius + TANK_RADIUS, half_power};
+}
+
+INLINE Mask crowds_a_pillar(const Duel& duel, Vector position) {
+    Mask crowds = {};
+    UNROLLED for (const Pillar& pillar : duel.pillars) {
+        const Real room = pillar.clearance + UNIT;
+        crowds = crowds | (length_squared(position - pillar.centre) < room * room);
+    }
+    return crowds;
+}
+
+INLINE Tank draw_tank(const Duel& duel, Word& stream, Range across, Range along) {
+    struct Placement {
+        Vector position;
+        Word stream;
+    };
+    Placement placement = {{}, stream};
+    Mask searching = !Mask{};
+    ROLLED for (u32 tries = 0; tries < PLACEMENT_TRIES; ++tries) {
+        where(searching, placement,
+              [&](Placement& next) { next.position = draw_point(next.stream, across, along); });
+        searching = crowds_a_pillar(duel, placement.position);
+        if (!needed(searching)) {
+            break;
+        }
+    }
+    stream = placement.stream;
+
+    // The original draws from -3.14159 to 3.14159, which is a hair under half a turn each way.
+    constexpr float HEADING_TURNS = 0.49999958f;
+    const Real turns = draw(stream, {-HEADING_TURNS, HEADING_TURNS});
+    Tank tank = {};
+    tank.position = placement.position;
+    tank.heading = {cosine_of_turns(turns), cosine_of_turns(turns - 0.25f)};
+    tank.health = spread(FULL_HEALTH);
+    return tank;
+}
+
+// The original starts the tanks at opposite edges. At close quarters they start within gun range.
+STAGE void spawn(Duel& duel, Word key, bool close_quarters) {
+    Word stream = key;
+    UNROLLED for (Pillar& pillar : duel.pillars) {
+        pillar = draw_pillar(stream);
+    }
+    const Range along = close_quarters ? span(24, 40) : span(4, 60);
+    const Range left = close_quarters ? span(20, 28) : span(3, 14);
+    const Range right = close_quarters ? span(36, 44) : span(50, 61);
+    duel.tanks[LEARNER] = draw_tank(duel, stream, left, along);
+    duel.tanks[OPPONENT] = draw_tank(duel, stream, right, along);
+    duel.aim = Real{};
+    duel.steps = Real{};
+}
+
+} // namespace

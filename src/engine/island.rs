@@ -1,0 +1,307 @@
+//! One population with its hall of fame and ladder, and the loop of a generation.
+
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result};
+
+use super::arena::{Arena, Players};
+use super::contests::{self, Hall, Match};
+use super::kernels::{BreedArguments, Kernels, NET_PIECES, SeedArguments, Standing, Tally};
+use super::nets::{Layout, Nets};
+use super::ranking::Ranking;
+use super::{Exam, Generation, Outcomes, Play};
+use crate::device::{Buffer, Device};
+use crate::formats::settings::{Brain, Settings};
+use crate::formats::state::Snapshot;
+
+/// Bytes of device memory that an island takes.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    /// One of the two copies of the population.
+    pub population: u64,
+    pub hall: u64,
+    pub total: u64,
+}
+
+impl Footprint {
+    pub fn of(settings: &Settings, rungs: usize) -> Self {
+        let layout = Layout::of(settings);
+        let floats = (layout.stride * size_of::<f32>()) as u64;
+        let both_forms = floats + layout.rounded_bytes as u64;
+        let bookkeeping = (size_of::<Tally>() + 2 * size_of::<Standing>()) as u64;
+        let (pop, cap) = (u64::from(settings.pop), u64::from(settings.cap));
+        Self {
+            population: pop * floats,
+            hall: cap * floats,
+            total: (pop + cap + rungs as u64) * both_forms + pop * (floats + bookkeeping),
+        }
+    }
+}
+
+/// Every net passed in has `settings.shape()`. Methods that take `stop` give `None` soon after it
+/// is raised, and leave the island at its last whole generation.
+pub struct Island<'device> {
+    device: &'device Device,
+    settings: Settings,
+    kernels: Kernels<'device>,
+    arena: Arena<'device>,
+    generation: u32,
+    population: Nets<'device>,
+    /// Where children are bred; it then trades places with the population's floats.
+    nursery: Buffer<'device, f32>,
+    hall: Hall,
+    hall_nets: Nets<'device>,
+    ladder: Nets<'device>,
+    tallies: Buffer<'device, Tally>,
+    match_tallies: Buffer<'device, Tally>,
+    ranking: Ranking<'device>,
+}
+
+impl<'device> Island<'device> {
+    fn empty(device: &'device Device, settings: &Settings) -> Result<Self> {
+        let pop = settings.pop as usize;
+        Ok(Self {
+            device,
+            settings: settings.clone(),
+            kernels: Kernels::find(device, settings)?,
+            arena: Arena::new(device, settings, settings.brain)?,
+            generation: 0,
+            population: Nets::zeros(device, settings, pop)?,
+            nursery: device.zeros(pop * Layout::of(settings).stride)?,
+            hall: Hall { count: 0, next: 0 },
+            hall_nets: Nets::zeros(device, settings, settings.cap as usize)?,
+            ladder: Nets::zeros(device, settings, 0)?,
+            tallies: device.zeros(1 + pop)?,
+            match_tallies: device.zeros(1 + super::RUNGS_MAX)?,
+            ranking: Ranking::new(device, settings)?,
+        })
+    }
+
+    /// A first population, with a copy of individual 0 in the hall.
+    pub fn seeded(device: &'device Device, settings: &Settings) -> Result<Self> {
+        let mut island = Self::empty(device, settings)?;
+        let layout = island.population.layout;
+        let arguments = SeedArguments {
+            nets: island.population.floats.pointer_mut(0),
+            stride: layout.stride as u32,
+            weights: layout.weights as u32,
+            seed: settings.seed,
+        };
+        island
+            .kernels
+            .seed
+            .launch(&arguments, settings.pop * NET_PIECES)?;
+        island
+            .population
+            .round(&island.kernels, 0..settings.pop as usize)?;
+        island.honour_champion()?;
+        Ok(island)
+    }
+
+    pub fn restored(
+        device: &'device Device,
+        settings: &Settings,
+        snapshot: &Snapshot,
+    ) -> Result<Self> {
+        let mut island = Self::empty(device, settings)?;
+        island
+            .population
+            .store(&island.kernels, 0, &snapshot.population)?;
+        island.hall_nets.store(&island.kernels, 0, &snapshot.hall)?;
+        island.generation = snapshot.generation;
+        island.hall = Hall {
+            count: snapshot.hall_count,
+            next: snapshot.hall_next,
+        };
+        Ok(island)
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot {
+            generation: self.generation,
+            population: self.population.fetch(self.population.count)?,
+            hall: self.hall_nets.fetch(self.hall_nets.count)?,
+            hall_count: self.hall.count,
+            hall_next: self.hall.next,
+        })
+    }
+
+    /// Generations completed.
+    pub fn generation(&self) -> u32 {
+        self.generation
+    }
+
+    pub fn hall_count(&self) -> u32 {
+        self.hall.count
+    }
+
+    /// Individual 0, the last generation's champion.
+    pub fn champion(&self) -> Result<Vec<f32>> {
+        self.population.fetch(1)
+    }
+
+    /// How the device plays, for people.
+    pub fn kernel_summary(&self) -> String {
+        self.arena.summary()
+    }
+
+    /// Enters a net in the hall of fame.
+    pub fn import(&mut self, net: &[f32]) -> Result<()> {
+        let slot = self.hall.enter(self.settings.cap);
+        self.hall_nets.store(&self.kernels, slot, net)
+    }
+
+    /// Replaces the last individuals, sparing the elite, and tells how many nets were taken.
+    pub fn migrate(&mut self, nets: &[Vec<f32>]) -> Result<usize> {
+        let places = (self.settings.elite as usize..self.population.count).rev();
+        let taken = places.len().min(nets.len());
+        for (place, net) in places.zip(nets) {
+            self.population.store(&self.kernels, place, net)?;
+        }
+        Ok(taken)
+    }
+
+    /// Sets at most [`super::RUNGS_MAX`] rungs, oldest first.
+    pub fn set_ladder(&mut self, rungs: &[Vec<f32>]) -> Result<()> {
+        assert!(rungs.len() <= super::RUNGS_MAX);
+        self.ladder = Nets::zeros(self.device, &self.settings, rungs.len())?;
+        self.ladder.store(&self.kernels, 0, &rungs.concat())
+    }
+
+    /// Plays, ranks, breeds and measures one generation.
+    pub fn evolve(&mut self, stop: &AtomicBool) -> Result<Option<Generation>> {
+        let number = self.generation;
+        let completed = number
+            .checked_add(1)
+            .context("the generation count is at its limit")?;
+        let Some(seconds) = self.play(number, stop)? else {
+            return Ok(None);
+        };
+        // Breeding puts the champion first, so it can be measured and honoured there without the
+        // host having to learn who it was.
+        self.breed()?;
+        let mut readings = (None, Vec::new());
+        if self.settings.yard > 0 && completed.is_multiple_of(self.settings.yard) {
+            let Some((yardstick, ladder)) = self.measure(stop)? else {
+                self.trade_with_nursery()?;
+                return Ok(None);
+            };
+            readings = (Some(yardstick), ladder);
+        }
+        if completed.is_multiple_of(self.settings.every) {
+            self.honour_champion()?;
+        }
+        self.generation = completed;
+
+        let total = self.tallies.read(0..1)?[0];
+        let (champion, best) = self.ranking.champion()?;
+        Ok(Some(Generation {
+            number,
+            best,
+            mean: self.ranking.mean(&total),
+            play: Play {
+                tank_steps: 2 * total.steps,
+                seconds,
+            },
+            hall_count: self.hall.count,
+            yardstick: readings.0,
+            ladder: readings.1,
+            digest: total.digest ^ total.points.rotate_left(32) ^ champion.rotate_right(20),
+        }))
+    }
+
+    /// Only plays the duels of the generation `ahead` past the current one.
+    pub fn rehearse(&mut self, ahead: u32, stop: &AtomicBool) -> Result<Option<Play>> {
+        let Some(seconds) = self.play(self.generation.wrapping_add(ahead), stop)? else {
+            return Ok(None);
+        };
+        let tank_steps = 2 * self.tallies.read(0..1)?[0].steps;
+        Ok(Some(Play {
+            tank_steps,
+            seconds,
+        }))
+    }
+
+    /// Examines individual 0 in f32, with about `duels` duels a row.
+    pub fn exam(&mut self, duels: u32, stop: &AtomicBool) -> Result<Option<Exam>> {
+        let arena = Arena::new(self.device, &self.settings, Brain::F32)?;
+        let exam = Match::exam(&self.settings, self.generation, duels);
+        let champion = self.players(Brain::F32);
+        let tallies = &mut self.match_tallies;
+        let Some(yardstick) = exam.against_yardstick(&arena, &champion, tallies, stop)? else {
+            return Ok(None);
+        };
+        let mut newest_rung = None;
+        if let Some(newest) = self.ladder.count.checked_sub(1) {
+            let rung = Players {
+                learners: self.ladder.playable(Brain::F32, newest),
+                ..champion
+            };
+            newest_rung = exam.against_yardstick(&arena, &rung, tallies, stop)?;
+            if newest_rung.is_none() {
+                return Ok(None);
+            }
+        }
+        let rungs = exam.against_ladder(&arena, &champion, self.ladder.count, tallies, stop)?;
+        Ok(rungs.map(|rungs| Exam {
+            yardstick,
+            newest_rung,
+            rungs,
+        }))
+    }
+
+    fn players(&self, brain: Brain) -> Players {
+        Players {
+            learners: self.population.playable(brain, 0),
+            hall: self.hall_nets.playable(brain, 0),
+            ladder: self.ladder.playable(brain, 0),
+        }
+    }
+
+    fn play(&mut self, generation: u32, stop: &AtomicBool) -> Result<Option<f64>> {
+        let contest = contests::training(&self.settings, generation, self.hall, self.ladder.count);
+        let players = self.players(self.arena.brain);
+        self.arena.run(contest, &players, &mut self.tallies, stop)
+    }
+
+    fn breed(&mut self) -> Result<()> {
+        let arguments = BreedArguments {
+            parents: self.population.floats.pointer(0),
+            ranking: self.ranking.rank(&self.kernels, &self.tallies)?,
+            children: self.nursery.pointer_mut(0),
+            stride: self.population.layout.stride as u32,
+            population: self.settings.pop,
+            elite: self.settings.elite,
+            seed: self.settings.seed,
+            generation: self.generation,
+            sigma: self.settings.sigma,
+        };
+        self.kernels
+            .breed
+            .launch(&arguments, self.settings.pop * NET_PIECES)?;
+        self.trade_with_nursery()
+    }
+
+    /// Makes the children the population; a second call brings the parents back.
+    fn trade_with_nursery(&mut self) -> Result<()> {
+        std::mem::swap(&mut self.population.floats, &mut self.nursery);
+        self.population
+            .round(&self.kernels, 0..self.population.count)
+    }
+
+    fn measure(&mut self, stop: &AtomicBool) -> Result<Option<(Outcomes, Vec<Outcomes>)>> {
+        let champion = self.players(self.arena.brain);
+        let (arena, tallies, rungs) = (&self.arena, &mut self.match_tallies, self.ladder.count);
+        let yardstick = Match::yardstick_read(&self.settings, self.generation)
+            .against_yardstick(arena, &champion, tallies, stop)?;
+        let ladder = Match::ladder_read(&self.settings, self.generation, rungs)
+            .against_ladder(arena, &champion, rungs, tallies, stop)?;
+        Ok(yardstick.zip(ladder))
+    }
+
+    fn honour_champion(&mut self) -> Result<()> {
+        let slot = self.hall.enter(self.settings.cap);
+        self.hall_nets
+            .copy_first_of(&self.kernels, &self.population, slot)
+    }
+}
