@@ -54,6 +54,9 @@ fn gather(
 ) -> Result<()> {
     for &table in tables {
         let rows = gens::read(table)?;
+        if rows.is_empty() {
+            findings.notes.push(format!("{} holds no generations yet.", name_of(table)));
+        }
         let recorded: Vec<_> = records
             .iter()
             .filter_map(|(_, record)| rows_in(record, table))

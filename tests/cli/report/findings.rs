@@ -67,6 +67,7 @@ fn each_gens_file_of_a_folder_is_a_line_and_other_files_are_passed_over() {
     assert_eq!(each(islands, "tankSteps"), json!([2e6, 2e6, 0.0]));
     assert_eq!(islands[0]["curves"], islands[1]["curves"]);
     assert_eq!(islands[0]["yardstick"], json!([0.9, 0.0, 0.1]));
+    assert!(has_note(&report, "unborn.tsv holds no generations"));
     assert!(!has_note(&report, "editor.json"));
 }
 

@@ -52,13 +52,14 @@ export class Curves {
     });
     const element = card(
       MEASURES.yardstick.title,
-      "The share of duels that each generation’s champion wins against a fixed, scripted tank.",
-      html("div", { class: "toolbar" }, this.#legend(), axis),
+      "Each generation’s champion against a fixed, scripted tank.",
+      this.#islands.length > 1 && this.#legend(),
       this.#chart(MEASURES.yardstick, "yardstick"),
     );
+    element.querySelector("header")?.append(axis);
     const fitness = card(
       MEASURES.fitness.title,
-      "The best net, and fainter the mean.",
+      "The best net, above the population’s mean.",
       this.#chart(MEASURES.fitness, "best", "mean"),
     );
     const speed = card(
@@ -114,7 +115,7 @@ export class Curves {
       };
       return chip;
     });
-    return html("div", { class: "legend" }, ...(chips.length > 1 ? chips : []));
+    return html("div", { class: "legend" }, ...chips);
   }
 
   /** @returns {void} */

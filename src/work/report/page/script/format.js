@@ -38,7 +38,7 @@ export function metric(value) {
  * @returns {string}
  */
 export function duration(seconds) {
-  if (seconds < 120) return `${brief(seconds)} s`;
-  if (seconds < 7200) return `${brief(seconds / 60)} min`;
-  return `${brief(seconds / 3600)} h`;
+  if (seconds < 600) return `${brief(seconds)} s`;
+  if (seconds < 36_000) return `${whole(seconds / 60)} min`;
+  return `${whole(seconds / 3600)} h`;
 }

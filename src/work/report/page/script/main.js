@@ -31,7 +31,7 @@ document.body.append(
     ),
     report.islands.length > 1 && islandsSection(report),
     report.fleet
-      ? ladderSection(report, report.fleet, ladderChart)
+      ? report.fleet.lineage.length > 0 && ladderSection(report, report.fleet, ladderChart)
       : examSection(report.exam, ladderChart),
     toolchainSection(report.origins),
   ),
