@@ -129,7 +129,7 @@ fn a_search_prefers_whole_names() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(crate::formats::testing::seeded())]
 
     #[test]
     fn what_is_read_prints_and_reads_back(text in "(sm_|10de:)?[0-9.]{0,12}\\PC{0,3}") {

@@ -52,6 +52,11 @@ impl Version {
         }
     }
 
+    /// How NVIDIA's packages end: `12-9` for 12.9.86.
+    pub fn package_suffix(&self) -> String {
+        self.release().text.replace('.', "-")
+    }
+
     /// Whether this is before `other` in the numbers that both give: 580 is not before 580.65.06.
     pub fn predates(&self, other: &Self) -> bool {
         let given = |version: &Self| version.text.split('.').count();

@@ -99,6 +99,10 @@ impl Host {
         self.variables.get(name).map(String::as_str)
     }
 
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.variables.insert(name.to_owned(), value.to_owned());
+    }
+
     /// The folders of a variable such as `PATH`.
     pub fn folders(&self, variable: &str) -> impl Iterator<Item = &str> {
         let folders = self.variable(variable).unwrap_or_default().split(':');
@@ -111,7 +115,7 @@ impl Host {
             .find_map(|folder| self.program_in(folder, name))
     }
 
-    /// A program on `PATH`, or else in one of the usual folders.
+    /// A program on `PATH`, or else in one of the usual folders. A full path stands for itself.
     pub fn program(&self, name: &str) -> Option<PathBuf> {
         let mut usual = PROGRAM_FOLDERS.iter();
         self.on_path(name)
@@ -119,7 +123,7 @@ impl Host {
     }
 
     pub fn program_in(&self, folder: &str, name: &str) -> Option<PathBuf> {
-        let path = self.path(folder).join(name);
+        let path = self.path(Path::new(folder).join(name));
         let about = fs::metadata(&path).ok()?;
         (about.is_file() && about.permissions().mode() & 0o111 != 0).then_some(path)
     }
