@@ -3,6 +3,8 @@
 
 set -euo pipefail
 shopt -s nullglob inherit_errexit
+# Nix turns Ctrl-C into a plain failure, after which the program would still be started.
+trap 'exit 130' INT
 
 # The scripts use the flake's own coreutils, and the program gets the node's PATH back.
 node_path=${PATH:-/usr/bin:/bin}
