@@ -17,7 +17,7 @@ use crate::formats::record::Probe;
 use crate::formats::settings::{Brain, Pairing, Settings};
 
 const VECTOR_LENGTH: u32 = 1 << 20;
-const GENERATIONS: u32 = 4;
+const GENERATIONS: u32 = 3;
 
 /// What a stage found.
 pub struct Finding {
@@ -117,9 +117,9 @@ fn adam(device: &Device, probe: &mut Probe) -> Result<Finding> {
 fn game(device: &Device, brain: Brain, pairing: Pairing) -> Result<Finding> {
     // Spelled out, so that a new default leaves the digests as they are.
     let settings = Settings {
-        pop: 32,
+        pop: 16,
         eps: 32,
-        steps: 300,
+        steps: 200,
         elite: 4,
         every: 1,
         cap: 4,
