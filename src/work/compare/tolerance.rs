@@ -1,12 +1,30 @@
 //! Judges Burn's probe, whose sums run in an order of Burn's choosing and so differ in their bits.
 
+use std::ops::Range;
+
 use super::Verdict;
 use crate::formats::record::{Losses, Work};
 use crate::work::probe::data::STEPS;
 use crate::work::probe::lines::{is_learning, product_is_right};
 
-/// How far two losses of one step may be apart, as a share of the smaller.
-const LOSS_TOLERANCE: f32 = 0.02;
+/// Steps over which two losses may be apart by a percentage of the smaller.
+struct Band {
+    steps: Range<usize>,
+    percent_max: f32,
+}
+
+/// The first band is the real check. Later, rounding has flipped enough ReLUs for correct runs to
+/// drift apart. `docs/burn.md` has the measurements.
+const BANDS: [Band; 2] = [
+    Band {
+        steps: 0..20,
+        percent_max: 0.02,
+    },
+    Band {
+        steps: 20..STEPS,
+        percent_max: 10.0,
+    },
+];
 
 /// A verdict if both are probes and at least one is Burn's.
 pub fn judge(works: [&Work; 2], names: [&str; 2]) -> Option<Verdict> {
@@ -23,24 +41,29 @@ pub fn judge(works: [&Work; 2], names: [&str; 2]) -> Option<Verdict> {
 
 fn agreement(results: [(Option<f64>, &Losses); 2], names: [&str; 2]) -> Result<String, String> {
     let [a, b] = [0, 1].map(|side| sound_curve(results[side], names[side]));
-    let mut widest: f32 = 0.0;
-    for (step, (a, b)) in a?.into_iter().zip(b?).enumerate() {
-        let gap = (a - b).abs() / a.min(b);
-        if gap > LOSS_TOLERANCE {
-            return Err(format!(
-                "stage adam: the loss at step {step} is {a:.4} in {} and {b:.4} in {}, \
-                 more than {:.0}% apart",
-                names[0],
-                names[1],
-                100.0 * LOSS_TOLERANCE
-            ));
+    let (a, b) = (a?, b?);
+    let mut gaps = Vec::new();
+    for Band { steps, percent_max } in BANDS {
+        let mut widest: f32 = 0.0;
+        for step in steps.clone() {
+            let percent = 100.0 * (a[step] - b[step]).abs() / a[step].min(b[step]);
+            if percent > percent_max {
+                return Err(format!(
+                    "stage adam: the loss at step {step} is {} in {} and {} in {}, \
+                     more than {percent_max}% apart",
+                    a[step], names[0], b[step], names[1]
+                ));
+            }
+            widest = widest.max(percent);
         }
-        widest = widest.max(gap);
+        gaps.push(format!(
+            "{widest:.4}% before step {} ({percent_max}% allowed)",
+            steps.end
+        ));
     }
     Ok(format!(
-        "both products are right, and the {STEPS} losses are at most {:.3}% apart ({:.0}% allowed)",
-        100.0 * widest,
-        100.0 * LOSS_TOLERANCE
+        "both products are right, and the losses are at most {} apart",
+        gaps.join(" and ")
     ))
 }
 
