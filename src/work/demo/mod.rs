@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::train::{Job, Outputs};
-use crate::formats::atomic;
+use super::train::{self, Job, Outputs};
+use crate::formats::atomic::{self, Lock};
 use crate::formats::settings::Settings;
 
 pub const GENS: u32 = 60;
@@ -48,8 +48,9 @@ pub fn prepare(folder: &Path, gens: u32) -> Result<Job> {
     };
     job.check()?;
     let exists = |name| folder.join(name).exists();
-    // A demo that was killed left only its lock.
-    let is_ours = exists(STATE) || atomic::companion(&folder.join(STATE), "lock").exists();
+    // A demo that was killed has left its lock but no state.
+    let lock = train::lock_of(&folder.join(STATE));
+    let is_ours = exists(STATE) || lock.exists();
     ensure!(
         is_ours || ![TABLE, CHAMPION, EXAM, REPORT].into_iter().any(exists),
         "{} holds another run's files; choose another --dir",
@@ -59,8 +60,10 @@ pub fn prepare(folder: &Path, gens: u32) -> Result<Job> {
         .map_err(atomic::advised)
         .with_context(|| format!("cannot create the folder {}", folder.display()))?;
     atomic::check(&folder.join(REPORT))?;
-    // Otherwise the run would keep the last demo's rows as a backup.
-    let _ = fs::remove_file(folder.join(TABLE));
+    // The run would keep the last demo's rows as a backup. If that demo is still going, they stay.
+    if Lock::try_take(&lock)?.is_some() {
+        let _ = fs::remove_file(folder.join(TABLE));
+    }
     Ok(job)
 }
 

@@ -26,6 +26,7 @@ pub use checked::Checked;
 pub use event::{Event, Opening};
 pub use job::{Inherited, Inputs, Job, Outputs};
 pub use run::Run;
+pub use saver::lock_of;
 
 /// Does `job` without printing. `watch` sees the work so far after each generation, and may stop it.
 pub fn run_quietly(

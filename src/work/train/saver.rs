@@ -14,6 +14,11 @@ use crate::formats::settings::Settings;
 use crate::formats::state::{self, Snapshot, Trailer};
 use crate::work::provenance;
 
+/// The file that a run holds while it may save to `state`.
+pub fn lock_of(state: &Path) -> PathBuf {
+    atomic::companion(state, "lock")
+}
+
 #[derive(Default)]
 pub struct Saver {
     /// The file behind `--save` and its lock. Something like `/dev/null` has neither.
@@ -33,7 +38,7 @@ impl Saver {
         let Destination::File(file) = Destination::of(path)? else {
             return Ok(saver);
         };
-        let lock = Lock::try_take(&atomic::companion(&file, "lock"))?
+        let lock = Lock::try_take(&lock_of(&file))?
             .context("another run is saving to it; wait for that run or choose another --save")
             .with_context(|| atomic::failure(path))?;
         if job.recorded {
