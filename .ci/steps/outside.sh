@@ -7,4 +7,4 @@ need_packages chromium munge openssh-client openssh-server parallel procps rsync
 
 cargo test --locked --test cli -- --ignored --test-threads 1 report::browser
 cargo test --locked --test cli -- --ignored --test-threads 2 fleet::
-cargo test --locked --test cli -- --ignored node::real_apt
+cargo test --locked --bin crucible -- --ignored real_apt

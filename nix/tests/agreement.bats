@@ -12,12 +12,12 @@ build_crate() {
   build_script=$(jq -r 'select(.target.kind == ["custom-build"]) | .filenames[0]' <<<"$artifacts")
 }
 
-# compiler FILE BANNER: one that only says what it is, and makes its output empty.
+# compiler FILE BANNER: one that only says what it is, and writes a blank output.
 compiler() {
   write_program "$1" <<END
 echo '$2'
 while ((\$#)); do
-  [[ \$1 != -o ]] || : >"\$2"
+  [[ \$1 != -o ]] || echo >"\$2"
   shift
 done
 END
