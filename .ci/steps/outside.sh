@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests that are ignored because they need an outside program.
+# Runs the tests that are ignored because they need an outside program, or are slow.
 # shellcheck source=.ci/tools.sh
 source "$(dirname "$0")/../tools.sh"
 
@@ -8,3 +8,4 @@ need_packages chromium munge openssh-client openssh-server parallel procps rsync
 cargo test --locked --test cli -- --ignored --test-threads 1 report::browser
 cargo test --locked --test cli -- --ignored --test-threads 2 fleet::
 cargo test --locked --bin crucible -- --ignored real_apt
+cargo test --locked --test cli -- --ignored train::

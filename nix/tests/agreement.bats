@@ -15,6 +15,7 @@ build_crate() {
 # compiler FILE BANNER: one that only says what it is, and writes a blank output.
 compiler() {
   write_program "$1" <<END
+[[ \$1 != '-?' ]] || exit 1 # The cc crate asks this to tell Microsoft's compiler.
 echo '$2'
 while ((\$#)); do
   [[ \$1 != -o ]] || echo >"\$2"
@@ -74,8 +75,8 @@ nix_choices() {
         grep -q "CRUCIBLE_BUILD_SM=$cards\$" <<<"$output"
       fi
 
-      # The Makefile repeats one sentence, and leaves the others to build.rs.
-      [[ $refusal == "CUDA 13 "*"keep CUDA 12 "* ]] || refusal=""
+      # The Makefile repeats the sentence for cards below sm_75, and leaves the others to build.rs.
+      [[ $refusal == "CUDA 13 "*" sm_"??": keep CUDA 12 "* ]] || refusal=""
       run --separate-stderr make -s -C "$repository" guard "CAP=$cards" "${pair[1]}"
       is "${stderr_lines[0]:-}" "${refusal:+crucible: $refusal}"
     done <"$node/choices"
