@@ -29,7 +29,7 @@ let
     drivers = lib.attrNames nixgl;
     # A driver depends on the inputs alone, so one that is fetched serves later commits too.
     drivers_key = builtins.hashString "sha256" (
-      builtins.toJSON (lib.intersectAttrs inputs provenance.inputs)
+      builtins.toJSON (builtins.intersectAttrs inputs provenance.inputs)
     );
   };
 in
