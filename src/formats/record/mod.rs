@@ -6,6 +6,8 @@
 mod facts;
 mod files;
 mod origin;
+#[cfg(test)]
+mod tests;
 mod work;
 
 use std::path::{Path, PathBuf};

@@ -19,7 +19,9 @@ pub fn read(folder: &Folder) -> Result<Findings> {
     let islands: Vec<Island> = plan.islands().collect();
     let mut findings = Findings::default();
     if rows.is_empty() {
-        findings.notes.push("The fleet has not finished a round yet.".to_owned());
+        findings
+            .notes
+            .push("The fleet has not finished a round yet.".to_owned());
     }
     let mut segments = Vec::new();
     for &island in &islands {

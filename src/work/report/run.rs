@@ -55,7 +55,9 @@ fn gather(
     for &table in tables {
         let rows = gens::read(table)?;
         if rows.is_empty() {
-            findings.notes.push(format!("{} holds no generations yet.", name_of(table)));
+            findings
+                .notes
+                .push(format!("{} holds no generations yet.", name_of(table)));
         }
         let recorded: Vec<_> = records
             .iter()

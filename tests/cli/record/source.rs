@@ -2,33 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+
+use super::git;
 
 #[expect(dead_code, reason = "only the build script emits")]
 #[expect(clippy::print_stdout, reason = "cargo reads a build script's stdout")]
 #[path = "../../../build/provenance.rs"]
 mod provenance;
-
-pub fn git(folder: &Path, arguments: &str) -> String {
-    let output = Command::new("git")
-        .current_dir(folder)
-        .envs(GIT_ALONE)
-        .args(shlex::split(arguments).expect("quotes pair up"))
-        .output()
-        .expect("git is installed");
-    assert!(output.status.success(), "git {arguments}: {output:?}");
-    String::from_utf8_lossy(&output.stdout).trim().to_owned()
-}
-
-/// Keeps the developer's own git settings out of a test.
-pub const GIT_ALONE: [(&str, &str); 6] = [
-    ("GIT_CONFIG_GLOBAL", "/dev/null"),
-    ("GIT_CONFIG_NOSYSTEM", "1"),
-    ("GIT_AUTHOR_NAME", "test"),
-    ("GIT_AUTHOR_EMAIL", "test@example.org"),
-    ("GIT_COMMITTER_NAME", "test"),
-    ("GIT_COMMITTER_EMAIL", "test@example.org"),
-];
 
 fn known(top: &Path) -> (Option<String>, Option<bool>) {
     let revision = provenance::revision(top);
