@@ -13,6 +13,8 @@ use crate::formats::record::{Record, Training, Work};
 use crate::work::verify::{self, Condition};
 use crate::work::{compare, open, probe, provenance};
 
+const NAMES: [&str; 2] = ["the record", "this run"];
+
 /// Do a record's work again on this machine, and check every digest
 ///
 /// The outputs that are still on disk are checked too. No file is written.
@@ -105,6 +107,7 @@ fn check_probe(record: &Record, arguments: &Arguments) -> Result<Check> {
     );
     let device = open::device(arguments.machine.device, arguments.machine.threads)?;
     let probe = probe::run(&device, |line| say!("{line}"))?;
+    probe::check(&probe)?;
     let repeated = shown_beside(record, &device, Work::Probe(probe));
     let verdict = compare::judge([record, &repeated], NAMES);
     let faults = (!verdict.agrees()).then(|| anyhow!("{verdict}"));
@@ -113,8 +116,6 @@ fn check_probe(record: &Record, arguments: &Arguments) -> Result<Check> {
         faults: faults.into_iter().collect(),
     })
 }
-
-const NAMES: [&str; 2] = ["the record", "this run"];
 
 /// The second run's record, after printing where its origin differs from the first's.
 fn shown_beside(record: &Record, device: &Device, work: Work) -> Record {

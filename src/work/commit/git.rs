@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 pub struct Repository {
     top: PathBuf,
@@ -15,8 +15,9 @@ pub struct Repository {
 impl Repository {
     /// The repository around the current folder.
     pub fn current() -> Result<Self> {
-        let top = git(Path::new("."), &["rev-parse", "--show-toplevel"], &[])
-            .context("run this inside the git repository that should hold it")?;
+        let top = git(Path::new("."), &["rev-parse", "--show-toplevel"], &[]).map_err(|error| {
+            anyhow!("{error:#}; run this in the repository that should hold it")
+        })?;
         Ok(Self {
             top: fs::canonicalize(OsStr::from_bytes(&top))?,
         })
@@ -73,7 +74,9 @@ fn git(folder: &Path, arguments: &[&str], files: &[PathBuf]) -> Result<Vec<u8>> 
             .arg("--")
             .args(files);
     }
-    let mut output = command.output().context("cannot run git; install it")?;
+    let mut output = command
+        .output()
+        .context("cannot run git, which must be installed")?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         match complaint.trim().lines().last() {

@@ -17,7 +17,7 @@ pub fn system() -> Machine {
 
 /// Adds the libcuda that this process has loaded, its route and its version.
 pub fn with_driver(machine: Machine) -> Machine {
-    let libcuda = read("/proc/self/maps").and_then(|maps| mapped_libcuda(&maps));
+    let libcuda = loaded_libcuda();
     let announced = std::env::var("CRUCIBLE_DRIVER_ROUTE").ok();
     Machine {
         driver: (libcuda.as_deref().and_then(version_in_name))
@@ -28,6 +28,11 @@ pub fn with_driver(machine: Machine) -> Machine {
         libcuda,
         ..machine
     }
+}
+
+/// The file of the libcuda that this process has loaded, with links followed.
+pub fn loaded_libcuda() -> Option<String> {
+    mapped_libcuda(&read("/proc/self/maps")?)
 }
 
 fn read(path: &str) -> Option<String> {
@@ -43,7 +48,7 @@ fn os_name() -> Option<String> {
     Some(shlex::split(name)?.join(" "))
 }
 
-/// The libcuda among a process's mappings, which the kernel names with every link followed.
+/// An upgrade may have removed the file since it was mapped.
 fn mapped_libcuda(maps: &str) -> Option<String> {
     maps.lines()
         .filter_map(|line| Some(&line[line.find('/')?..]))

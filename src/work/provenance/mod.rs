@@ -2,7 +2,7 @@
 
 mod build;
 mod compiled;
-mod host;
+pub mod host;
 
 use std::path::Path;
 use std::{fs, io};

@@ -11,28 +11,45 @@ use crate::formats::record::{self, FileDigest, Record, Role, Training};
 /// The path of a file with the input's recorded bytes.
 ///
 /// It is sought as the record says, in each of `folders`, beside the record, and where it first lay.
-pub fn find_input(input: &FileDigest, record: &Path, folders: &[PathBuf]) -> Result<PathBuf> {
+pub fn find_input(
+    input: &FileDigest,
+    training: &Training,
+    record: &Path,
+    folders: &[PathBuf],
+) -> Result<PathBuf> {
     let folders = (folders.iter().map(PathBuf::as_path)).chain([atomic::folder_of(record)]);
-    let places = iter::once(input.path.clone())
+    let found = iter::once(input.path.clone())
         .chain(folders.map(|folder| folder.join(input.name())))
-        .chain(input.original_path.clone());
-    let mut first_fault = None;
-    for place in places {
-        let kept = (input.role == Role::Load).then(|| record::before(&place));
-        for path in kept.into_iter().chain([place]).filter(|path| path.exists()) {
-            match input.check(&path) {
-                Ok(()) => return Ok(path),
-                Err(fault) => first_fault = first_fault.or(Some(fault)),
-            }
+        .chain(input.original_path.clone())
+        .flat_map(|place| {
+            let kept = (input.role == Role::Load).then(|| record::before(&place));
+            kept.into_iter().chain([place])
+        })
+        .find(|path| input.check(path).is_ok());
+    found.ok_or_else(|| {
+        let fault = why_not_found(input, training);
+        anyhow!("{fault}; give --inputs a folder that holds it as it was")
+    })
+}
+
+fn why_not_found(input: &FileDigest, training: &Training) -> String {
+    let saved_over = (training.output(Role::Save)).is_some_and(|saved| saved.path == input.path);
+    let state = |path: &Path| {
+        if path.exists() {
+            "has changed"
+        } else {
+            "is missing"
         }
+    };
+    if saved_over {
+        let kept = state(&record::before(&input.path));
+        format!(
+            "{} was saved over, and its .before copy {kept}",
+            input.description()
+        )
+    } else {
+        format!("{} {}", input.description(), state(&input.path))
     }
-    let fault = first_fault.map_or_else(
-        || format!("{} is missing", input.description()),
-        |fault| format!("{fault:#}"),
-    );
-    Err(anyhow!(
-        "{fault}; give --inputs a folder that holds it as it was"
-    ))
 }
 
 /// What has become of a recorded output.

@@ -31,7 +31,7 @@ pub fn job(
     job.exam_eps = recorded.exam_eps;
     job.bench = recorded.bench;
     for input in &recorded.inputs {
-        let path = files::find_input(input, record, folders)?;
+        let path = files::find_input(input, recorded, record, folders)?;
         match input.role {
             Role::Load => job.inputs.load = Some(path),
             Role::Import => job.inputs.import.push(path),

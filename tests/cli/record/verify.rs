@@ -74,7 +74,7 @@ fn a_segment_that_saved_over_its_input_verifies_and_is_left_alone() {
 
     sandbox.train(SEGMENT);
     verify(&sandbox, "run/island.state.record.json").succeeds();
-    verify(&sandbox, RECORD).fails(1, "island.state has changed");
+    verify(&sandbox, RECORD).fails(1, "saved over, and its .before copy has changed");
 }
 
 #[test]
