@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::json;
+use super::plan::Island;
 use super::segment::SegmentId;
 
 const FAILURES_KEPT: usize = 10;
@@ -18,6 +19,8 @@ pub struct Health {
     pub hosts: Vec<Host>,
     /// Failed tries since the fleet began, by island.
     pub retries: BTreeMap<String, u64>,
+    /// Champions that a node could not use, by island. Each such try was refused and run again.
+    pub skipped: BTreeMap<String, u64>,
     /// The newest failed tries, oldest first.
     pub failures: Vec<Failure>,
 }
@@ -51,6 +54,11 @@ impl Health {
 
     pub fn write(&self, path: &Path) -> Result<()> {
         json::write(path, self)
+    }
+
+    pub fn add_skipped(&mut self, island: Island, champions: usize) {
+        let skipped = self.skipped.entry(island.to_string()).or_default();
+        *skipped = skipped.saturating_add(champions as u64);
     }
 
     pub fn add_failure(&mut self, time: String, segment: SegmentId, host: &str, cause: &str) {

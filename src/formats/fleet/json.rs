@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::formats::record::one_line;
 use crate::formats::{atomic, text};
 
 /// Raised when the folder's layout or the island protocol changes.
@@ -29,18 +30,57 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parse(&text).with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let Head { version } = serde_json::from_str(text).context("it is damaged")?;
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let damaged =
+        |error: serde_json::Error| anyhow!("it is damaged: {}", one_line(&error.to_string()));
+    let Head { version } = serde_json::from_str(text).map_err(damaged)?;
     ensure!(
         version == VERSION,
         "it is of fleet format {version} and this crucible reads format {VERSION}; \
          use the crucible that made it"
     );
-    serde_json::from_str(text).context("it is damaged")
+    serde_json::from_str(text).map_err(damaged)
 }
 
 pub fn write<T: Serialize>(path: &Path, body: &T) -> Result<()> {
     let version = VERSION;
     let text = serde_json::to_string_pretty(&Versioned { version, body })? + "\n";
     atomic::write(path, text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::formats::fleet::health::Health;
+    use crate::formats::fleet::plan::Plan;
+    use crate::formats::fleet::segment::Receipt;
+    use crate::formats::testing::{damaged, seeded};
+
+    const PLAN: &str = include_str!("../../../tests/data/fleet/fleet.json");
+    const HEALTH: &str = include_str!("../../../tests/data/fleet/health.json");
+    const RECEIPT: &str = include_str!("../../../tests/data/fleet/segments/x-a-0001/receipt.json");
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_plan_is_refused_or_unchanged(bytes in damaged(PLAN.into())) {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, bytes).unwrap();
+            if let Ok(plan) = Plan::read(file.path()) {
+                prop_assert_eq!(plan, parse::<Plan>(PLAN).unwrap());
+            }
+        }
+
+        #[test]
+        fn other_damage_is_told_in_one_line(health in damaged(HEALTH.into()), receipt in damaged(RECEIPT.into())) {
+            let health = parse::<Health>(&String::from_utf8_lossy(&health)).err();
+            let receipt = parse::<Receipt>(&String::from_utf8_lossy(&receipt)).err();
+            for error in health.into_iter().chain(receipt) {
+                prop_assert!(!error.to_string().contains(char::is_control));
+            }
+        }
+    }
 }

@@ -1,7 +1,6 @@
 //! `lineage.tsv`: how each segment's champion did in its exam, and whether it was promoted.
 
 use std::path::Path;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -65,9 +64,9 @@ pub fn milestones(rows: &[Row]) -> Vec<Milestone> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Row>> {
-    parse(&text::read(path, BYTES_MAX)?).with_context(|| {
+    parse(&text::read(path, BYTES_MAX)?).map_err(|error| {
         let path = path.display();
-        format!("{path} is damaged, and running the fleet again will write it anew")
+        anyhow!("{path} is damaged ({error:#}); run the fleet again, which writes it anew")
     })
 }
 
@@ -105,13 +104,11 @@ fn render_row(row: &Row) -> String {
 }
 
 fn parse(text: &str) -> Result<Vec<Row>> {
-    let mut lines = (1..).zip(
-        text.lines()
-            .map(|line| line.split('\t').collect::<Vec<_>>()),
-    );
-    let header = lines.next().map(|(_, fields)| fields.join("\t"));
+    let mut lines = text::rows(text);
     ensure!(
-        header.is_some_and(|header| header.eq_ignore_ascii_case(&COLUMNS.join("\t"))),
+        lines
+            .next()
+            .is_some_and(|(_, fields)| text::is_header(&fields, &COLUMNS)),
         "its first line is not the {} tab-separated column names",
         COLUMNS.len()
     );
@@ -145,16 +142,16 @@ fn parse_row(fields: &[&str], promoted: usize) -> Result<Row> {
         bail!("it has {} fields, not {}", fields.len(), COLUMNS.len());
     };
     let segment = job.parse()?;
-    let generation = number(generation)?;
+    let generation = text::count("gen", generation)?;
     let challenge = match against {
         MISSING => None,
         _ => Some(Challenge {
             against: against.to_owned(),
-            win: real(win)?,
-            draw: real(draw)?,
-            loss: real(loss)?,
-            margin: real(margin)?,
-            ladder_mean: real(ladder_mean)?,
+            win: text::share("win", win)?,
+            draw: text::share("draw", draw)?,
+            loss: text::share("loss", loss)?,
+            margin: text::real("margin_se", margin)?,
+            ladder_mean: text::real("ladder_mean", ladder_mean)?,
         }),
     };
     // A milestone's name becomes a path, so it is made here and only compared with the file's.
@@ -172,21 +169,51 @@ fn parse_row(fields: &[&str], promoted: usize) -> Result<Row> {
         time: time.to_owned(),
         segment,
         generation,
-        yardstick_win: real(yardstick_win)?,
+        yardstick_win: text::share("yard_win", yardstick_win)?,
         challenge,
         milestone,
         reason: reason.to_owned(),
     })
 }
 
-fn number<T: FromStr>(field: &str) -> Result<T> {
-    field
-        .parse()
-        .map_err(|_| anyhow!("{field:?} is not a number"))
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-fn real(field: &str) -> Result<f64> {
-    let value: f64 = number(field)?;
-    ensure!(value.is_finite(), "{field:?} is not a finite number");
-    Ok(value)
+    use super::*;
+    use crate::formats::testing::{damaged, seeded};
+
+    const SAMPLE: &str = include_str!("../../../tests/data/fleet/lineage.tsv");
+
+    #[test]
+    fn what_is_read_is_written_back_the_same() {
+        assert_eq!(render(&parse(SAMPLE).unwrap()), SAMPLE);
+    }
+
+    #[test]
+    fn line_ends_and_blank_lines_change_nothing() {
+        assert_eq!(
+            parse(&SAMPLE.replace('\n', "\r\n\r\n")).unwrap(),
+            parse(SAMPLE).unwrap()
+        );
+    }
+
+    #[test]
+    fn a_milestone_cannot_be_named_by_a_path() {
+        let error = parse(&SAMPLE.replace("milestone M0001", "milestone ../M0001")).unwrap_err();
+        assert!(format!("{error:#}").contains("neither `kept` nor"));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn damage_is_refused_or_leaves_milestones_in_order(bytes in damaged(SAMPLE.into())) {
+            let rows = parse(&String::from_utf8_lossy(&bytes)).unwrap_or_default();
+            for (number, milestone) in (1..).zip(milestones(&rows)) {
+                let start = format!("M{number:04}-{}-g", milestone.segment.island);
+                prop_assert!(milestone.name.starts_with(&start));
+            }
+        }
+    }
 }

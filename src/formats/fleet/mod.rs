@@ -68,6 +68,12 @@ impl Folder {
         self.plan_path().exists()
     }
 
+    /// Whether any segment has finished.
+    pub fn has_segments(&self) -> bool {
+        let segments = self.root.join(SEGMENTS).read_dir();
+        segments.is_ok_and(|mut segments| segments.next().is_some())
+    }
+
     pub fn plan_path(&self) -> PathBuf {
         self.root.join("fleet.json")
     }

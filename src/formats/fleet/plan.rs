@@ -4,10 +4,11 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::json;
+use crate::formats::digest;
 use crate::formats::settings::Settings;
 
 /// Up to here every island's name gives another seed.
@@ -27,16 +28,41 @@ pub struct Plan {
     pub settings: Settings,
 }
 
+/// A changed digit would still be a plan, and would make sound segments look damaged.
+#[derive(Serialize, Deserialize)]
+struct Sealed {
+    #[serde(flatten)]
+    plan: Plan,
+    sha256: String,
+}
+
 impl Plan {
     pub fn read(path: &Path) -> Result<Self> {
-        let plan: Self = json::read(path)?;
-        plan.check()
-            .with_context(|| format!("{} is damaged; restore it from a backup", path.display()))?;
+        let Sealed { plan, sha256 } = json::read(path)?;
+        ensure!(
+            sha256 == plan.digest() && plan.check().is_ok(),
+            "{} was edited or damaged; put it back as it was, or give --dir another folder",
+            path.display()
+        );
         Ok(plan)
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        json::write(path, self)
+        json::write(
+            path,
+            &Sealed {
+                plan: self.clone(),
+                sha256: self.digest(),
+            },
+        )
+    }
+
+    fn digest(&self) -> String {
+        let flags = self
+            .flags()
+            .into_iter()
+            .map(|(name, value)| format!(" --{name} {value}"));
+        digest::of_bytes((self.arithmetic.to_string() + &flags.collect::<String>()).as_bytes())
     }
 
     pub fn check(&self) -> Result<()> {
@@ -45,7 +71,18 @@ impl Plan {
             "a fleet has 1 to {ISLANDS_MAX} islands"
         );
         ensure!(self.gens > 0, "a segment needs --gens of 1 or more");
-        Ok(())
+        self.settings.check().map_err(anyhow::Error::msg)
+    }
+
+    /// The flags that give this plan, each by its name.
+    pub fn flags(&self) -> Vec<(&'static str, String)> {
+        let own = [
+            ("islands", self.islands),
+            ("gens", self.gens),
+            ("exam-eps", self.exam_eps),
+        ];
+        let own = own.map(|(name, value)| (name, value.to_string()));
+        own.into_iter().chain(self.settings.flags()).collect()
     }
 
     pub fn islands(&self) -> impl Iterator<Item = Island> + use<> {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::json;
@@ -19,6 +19,7 @@ pub const RECORD: &str = "record.json";
 /// Pruned from all but an island's newest segments.
 pub const STATE: &str = "island.state";
 const RECEIPT: &str = "receipt.json";
+pub const TIME_FORMAT: &str = "%Y-%m-%dT%H:%M:%S";
 
 /// Prints as `x-ISLAND-0001`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +58,7 @@ impl FromStr for SegmentId {
                 .contains(&round)
                 .then_some(Self { island, round })
         };
-        parse().with_context(|| format!("{name:?} is not a segment's name"))
+        parse().with_context(|| "its job is not a segment's name, such as x-a-0001")
     }
 }
 
@@ -74,7 +75,7 @@ pub struct Receipt {
     pub time: String,
     /// As the user or Slurm names it; `:` is the controller's machine.
     pub host: String,
-    /// Champions that were sent to it and that it did not take in.
+    /// Migrants for which the population had no room beside its elite.
     pub skipped: u32,
 }
 
@@ -89,7 +90,14 @@ impl Segment {
     }
 
     pub fn receipt(&self) -> Result<Receipt> {
-        json::read(&self.file(RECEIPT))
+        let path = self.file(RECEIPT);
+        let receipt: Receipt = json::read(&path)?;
+        ensure!(
+            jiff::civil::DateTime::strptime(TIME_FORMAT, &receipt.time).is_ok(),
+            "cannot read {}: its time is damaged",
+            path.display()
+        );
+        Ok(receipt)
     }
 
     pub fn write_receipt(&self, receipt: &Receipt) -> Result<()> {
