@@ -161,7 +161,9 @@ fn charts_can_be_read_from_no_generations_to_two_hundred_thousand() {
         "{readout}"
     );
     browser.click("[aria-label^=Axis] button:last-child");
-    assert!(browser.text(".chart .grid").ends_with("0101001k10k100k"));
+    let labels = "[...document.querySelector('.chart').querySelectorAll('.across')]\
+        .map((label) => label.textContent.replace(/\\s/, '')).join(' ')";
+    assert_eq!(browser.evaluate(labels), "0 10 100 1k 10k 100k");
     browser.screenshot("long");
 
     for (table, wins) in [(rising_gens(1), "90.0%"), (HEADER.to_owned(), "–")] {

@@ -1,6 +1,6 @@
 // The picture of one duel at one moment.
 
-import { set, svg, through } from "report/dom.js";
+import { dots, set, svg, through } from "report/dom.js";
 
 /** @import { Duel, Frame, Tank } from "report/types.js" */
 
@@ -73,6 +73,7 @@ export class Arena {
     this.element = svg(
       "svg",
       { viewBox: `0 0 ${side} ${side}`, role: "img", "aria-label": "The arena, from above" },
+      svg("rect", { class: "ground", width: side, height: side, rx: 1 }),
       svg("path", {
         class: "floor",
         d: rules.map((at) => `M${at} 0V${side}M0 ${at}H${side}`).join(""),
@@ -138,7 +139,7 @@ export class Arena {
       const angle = 2 * Math.PI * (heading / 360 + ray / lengths.length);
       const end = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
       paths[(seeing >> ray) & 1 ? "seeing" : "blind"] += through([[x, y], end]);
-      paths.ends += through([end, end]);
+      paths.ends += dots([end]);
     });
     set(this.#blindRays, { d: paths.blind });
     set(this.#seeingRays, { d: paths.seeing });

@@ -1,6 +1,6 @@
 // A line chart over generations, read with the pointer or the arrow keys.
 
-import { html, set, svg, through, whenSized } from "report/dom.js";
+import { dots, html, set, svg, through, whenSized } from "report/dom.js";
 import { metric, whole } from "report/format.js";
 import { generationScale, valueScale } from "report/scale.js";
 import { dot } from "report/widgets.js";
@@ -34,6 +34,8 @@ import { dot } from "report/widgets.js";
 const MARGIN = { top: 10, right: 14, bottom: 24, left: 44 };
 /** More lines than this would drown in each other's bands. */
 const BANDED_LINES_MAX = 4;
+/** A line of so few measurements marks each one. */
+const DOTTED_POINTS_MAX = 24;
 const READOUT_ROWS_MAX = 8;
 
 /** @type {(point: Point) => number} */
@@ -207,6 +209,10 @@ function trace(line, x, y, banded) {
       !line.minor &&
       svg("path", { class: "band", d: through([...pixels(3), ...pixels(4).reverse()]) }),
     svg("path", { class: "line", d: through(means) }),
+    banded &&
+      !line.minor &&
+      means.length <= DOTTED_POINTS_MAX &&
+      svg("path", { class: "line dots", d: dots(means) }),
     svg("circle", { cx, cy, r: line.minor ? 2 : 3 }),
   ]);
 }

@@ -54,6 +54,15 @@ export function through(points) {
 }
 
 /**
+ * The `d` of a path that, stroked with round caps, puts a dot on each point.
+ * @param {number[][]} points
+ * @returns {string}
+ */
+export function dots(points) {
+  return points.map((point) => through([point, point])).join("");
+}
+
+/**
  * Calls `draw` once the element is laid out, and again whenever its size changes.
  * @param {HTMLElement} element
  * @param {() => void} draw

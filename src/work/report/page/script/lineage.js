@@ -1,7 +1,7 @@
 // The lineage as a picture: a lane an island, and the line of milestones weaving between them.
 
 import { generationLabels } from "report/chart.js";
-import { html, svg, through, whenSized } from "report/dom.js";
+import { dots, html, svg, whenSized } from "report/dom.js";
 import { generationScale } from "report/scale.js";
 import { tint } from "report/widgets.js";
 
@@ -65,14 +65,7 @@ function shapes(islands, lineage, width, height) {
       svg("path", { class: "lane", d: `M${INSET} ${y}H${own.at(-1)?.x ?? INSET}` }),
       svg("path", {
         class: "segments",
-        d: spaced(own, DOT_GAP_MIN)
-          .map(({ x }) =>
-            through([
-              [x, y],
-              [x, y],
-            ]),
-          )
-          .join(""),
+        d: dots(spaced(own, DOT_GAP_MIN).map(({ x }) => [x, y])),
       }),
       ...promoted.map(({ x, milestone }) =>
         svg(

@@ -39,7 +39,7 @@ export function islandsSection({ islands, fleet }) {
 /**
  * @param {Report} report
  * @param {Fleet} fleet
- * @param {Child} chart
+ * @param {HTMLElement | false} chart
  * @returns {HTMLElement}
  */
 export function ladderSection({ islands }, { lineage, ladder }, chart) {
@@ -100,7 +100,7 @@ export function ladderSection({ islands }, { lineage, ladder }, chart) {
 
 /**
  * @param {ExamRow[]} exam
- * @param {Child} chart
+ * @param {HTMLElement | false} chart
  * @returns {HTMLElement | false}
  */
 export function examSection(exam, chart) {
@@ -110,16 +110,11 @@ export function examSection(exam, chart) {
     ["Won", (row) => outcomeBar(row.shares)],
     ["Duels", (row) => whole(row.duels), "number"],
   ];
+  const caption = "In fresh duels, with its weights as they are exported.";
   const results =
-    exam.length > 0 &&
-    card(
-      "Exam",
-      "The last champion, against the yardstick and any rungs.",
-      table(columns, exam),
-      outcomeKey(),
-    );
+    exam.length > 0 && card("The last champion", caption, table(columns, exam), outcomeKey());
+  const title = chart ? "Exam and ladder" : "Exam";
   return (
-    Boolean(results || chart) &&
-    section("ladder", "Ladder", html("div", { class: "pair" }, results, chart))
+    (results || chart) && section("ladder", title, html("div", { class: "pair" }, results, chart))
   );
 }

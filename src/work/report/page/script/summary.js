@@ -57,7 +57,7 @@ export function tiles(report) {
       ? tile(
           "Yardstick wins",
           percent(leader.yardstick[0]),
-          several ? `latest, on ${leader.name}` : "at the latest measurement",
+          several ? `latest, on ${leader.name}` : "when last measured",
         )
       : tile("Yardstick wins", MISSING, "not measured"),
     tile(
@@ -70,7 +70,7 @@ export function tiles(report) {
     tile(
       "Tank-steps a second",
       metric(fastest.medianSpeed),
-      several ? `median, on ${fastest.name}` : "median of all generations",
+      several ? `median, on ${fastest.name}` : "at the median",
     ),
     fleet
       ? tile("Milestones", whole(milestones), `from ${counted(fleet.lineage.length, "segment")}`)

@@ -44,23 +44,19 @@ function resultTable(results) {
 
 /** @type {(toolchain: Toolchain, index: number) => HTMLElement} */
 function toolchainCard({ title, facts, results }, index) {
-  const entries = facts.flatMap(([label, value]) => [
-    html("dt", {}, label),
-    html("dd", {}, value ?? unknown()),
-  ]);
+  const entries = facts.map(([label, value]) =>
+    html("div", {}, html("dt", {}, label), html("dd", {}, value ?? unknown())),
+  );
   const heading = html(
     "span",
     { class: "named" },
     html("span", { class: "tag" }, tag(index)),
     title,
   );
-  const body = html(
-    "div",
-    { class: "pair" },
-    html("dl", { class: "facts" }, ...entries),
-    resultTable(results),
-  );
-  return set(card(heading, `Made ${counted(results.length, "result")}.`, body), { id: tag(index) });
+  const body = [html("dl", { class: "facts" }, ...entries), resultTable(results)];
+  return set(card(heading, `Made ${counted(results.length, "result")}.`, ...body), {
+    id: tag(index),
+  });
 }
 
 /**
