@@ -96,8 +96,13 @@ pub fn wanted(patient: &Patient<'_>, release: &Ubuntu, asked: Option<&str>) -> R
 
 /// The driver that is already there. It is kept, since changing a driver under a running node is
 /// for its owner to decide; its packages are still all asked for, in case some are missing.
-pub fn installed(patient: &Patient<'_>, release: &Ubuntu) -> Result<Option<Chosen>> {
+pub fn installed(
+    patient: &Patient<'_>,
+    release: &Ubuntu,
+    wanted: &Chosen,
+) -> Result<Option<Chosen>> {
     let facts = patient.facts;
+    let flavour = facts.installed_flavour.or(patient.flavour());
     let stated = facts.driver_package_branch.value().cloned();
     let packaged = stated.or_else(|| apt::driver_branch(facts.package_names()));
     if let Some(name) = packaged {
@@ -107,12 +112,10 @@ pub fn installed(patient: &Patient<'_>, release: &Ubuntu) -> Result<Option<Chose
             );
         };
         let open = format!("-{}-open", branch.plain());
-        // The packages tell what the next boot will load; a half-finished set tells nothing.
-        let flavour = facts.installed_flavour.or(patient.flavour());
+        // A set that was interrupted may have no module yet, and so no flavour.
+        let flavour = flavour.or(wanted.flavour);
         branch.is_open |= facts.package_names().any(|package| package.contains(&open))
-            || flavour.map_or(patient.needing(Module::Open).is_some(), |flavour| {
-                flavour == Flavour::Open
-            });
+            || flavour == Some(Flavour::Open);
         return Ok(Some(branch.chosen(facts, release, true)));
     }
     // With no module on disk, a loaded one is only what a removed driver left until the reboot.
@@ -128,7 +131,7 @@ pub fn installed(patient: &Patient<'_>, release: &Ubuntu) -> Result<Option<Chose
         .map(|version| Chosen {
             name: version.to_string(),
             version: version.clone(),
-            flavour: facts.installed_flavour.or(patient.flavour()),
+            flavour,
             packages: Vec::new(),
             is_installed: true,
         }))

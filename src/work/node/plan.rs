@@ -202,7 +202,7 @@ fn choose_driver(
     notes: &mut Vec<String>,
 ) -> Result<Chosen> {
     let wanted = driver::wanted(patient, release, wishes.driver.as_deref())?;
-    let installed = driver::installed(patient, release)?;
+    let installed = driver::installed(patient, release, &wanted)?;
     if wishes.driver.is_some() || installed.is_none() {
         check_pairing(patient, release, &wanted, toolkit)?;
     }
