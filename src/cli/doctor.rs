@@ -125,7 +125,7 @@ fn print_facts(facts: &Facts) {
                 .map(|kernel| format!("kernel {kernel}")),
             flag(facts.secure_boot, "Secure Boot"),
             flag(facts.wsl, "WSL2"),
-            flag(facts.container, "in a container"),
+            flag(facts.in_container, "in a container"),
             flag(facts.nix_shell, "in a Nix shell"),
         ],
     );

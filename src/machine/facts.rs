@@ -42,7 +42,7 @@ facts!(Facts {
     kernel: Option<String>,
     kernel_cmdline: Option<String>,
     secure_boot: Option<bool>,
-    container: Option<bool>,
+    in_container: Option<bool>,
     wsl: Option<bool>,
     nix_shell: Option<bool>,
 
@@ -102,12 +102,11 @@ facts!(Driver {
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(from = "String", rename_all = "lowercase")]
 pub enum Flavour {
     Proprietary,
     Open,
     Nouveau,
-    #[serde(other)]
     Other,
 }
 
@@ -154,7 +153,7 @@ impl Facts {
 
     pub fn os_is(&self, id: &str) -> bool {
         let own = self.os.as_ref().and_then(|os| os.id.as_deref());
-        own.is_some_and(|own| own.eq_ignore_ascii_case(id))
+        own.is_some_and(|own| own.trim().eq_ignore_ascii_case(id))
     }
 
     /// The version of the OS, if it is Ubuntu.
@@ -218,6 +217,16 @@ impl fmt::Display for Flavour {
     }
 }
 
+impl From<String> for Flavour {
+    fn from(text: String) -> Self {
+        let is_named = |flavour: &Self| text.trim().eq_ignore_ascii_case(&flavour.to_string());
+        [Self::Proprietary, Self::Open, Self::Nouveau]
+            .into_iter()
+            .find(is_named)
+            .unwrap_or(Self::Other)
+    }
+}
+
 impl From<String> for Libcuda {
     fn from(text: String) -> Self {
         match Version::parse(&text) {
@@ -240,13 +249,6 @@ impl From<Libcuda> for String {
 
 impl<T> Seen<T> {
     pub fn value(&self) -> Option<&T> {
-        match self {
-            Self::Is(value) => Some(value),
-            _ => None,
-        }
-    }
-
-    pub fn into_value(self) -> Option<T> {
         match self {
             Self::Is(value) => Some(value),
             _ => None,

@@ -16,7 +16,7 @@ pub fn gather(host: &Host, facts: &mut Facts) {
     facts.kernel = kernel(host);
     facts.kernel_cmdline = host.read("/proc/cmdline").as_deref().map(driver_arguments);
     facts.secure_boot = secure_boot(host);
-    facts.container = Some(host.has("/.dockerenv") || host.has("/run/.containerenv"));
+    facts.in_container = Some(host.has("/.dockerenv") || host.has("/run/.containerenv"));
     facts.wsl = Some(is_wsl(host));
     let marks = ["IN_NIX_SHELL", "CRUCIBLE_NIX_SHELL"];
     facts.nix_shell = Some(marks.iter().any(|name| host.variable(name).is_some()));

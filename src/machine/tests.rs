@@ -26,14 +26,19 @@ const FILES: [(&str, &str); 13] = [
     ("/etc/update-manager/release-upgrades", "[DEFAULT]\n#Prompt=never\nprompt = LTS\n"),
 ];
 
-/// The facts of [`FILES`], each passed through `change`.
-fn read(change: impl Fn(usize, &str) -> Vec<u8>) -> Facts {
+/// A tree of [`FILES`], each passed through `change`.
+fn tree(change: impl Fn(&str) -> String) -> TempDir {
     let root = TempDir::new().unwrap();
-    let host = Host::at(root.path());
-    for (index, (name, text)) in FILES.into_iter().enumerate() {
-        fs::create_dir_all(host.path(name).parent().unwrap()).unwrap();
-        fs::write(host.path(name), change(index, text)).unwrap();
+    for (name, text) in FILES {
+        let path = Host::at(root.path()).path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, change(text)).unwrap();
     }
+    root
+}
+
+fn read(root: &TempDir) -> Facts {
+    let host = Host::at(root.path());
     let mut facts = Facts::default();
     os::gather(&host, &mut facts);
     kernel::gather(&host, &mut facts);
@@ -44,7 +49,7 @@ fn read(change: impl Fn(usize, &str) -> Vec<u8>) -> Facts {
 
 #[test]
 fn files_give_their_facts_however_they_were_saved() {
-    let facts = read(|_, text| text.into());
+    let facts = read(&tree(str::to_owned));
     let driver = facts.driver.clone().unwrap();
     assert_eq!(facts.ubuntu_version(), Some("24.04"));
     assert_eq!(facts.kernel_cmdline.as_deref(), Some("nouveau.modeset=0"));
@@ -66,7 +71,10 @@ fn files_give_their_facts_however_they_were_saved() {
     assert_eq!(facts.nvidia_repo_pin_priority, Seen::Is(100));
     assert_eq!(facts.release_upgrade_prompt.as_deref(), Some("lts"));
     assert_eq!(
-        read(|_, text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
+        read(&tree(|text| format!(
+            "\u{feff}{}",
+            text.replace('\n', "\r\n")
+        ))),
         facts
     );
 }
@@ -81,19 +89,25 @@ fn a_huge_file_is_not_read() {
     assert_eq!(Host::at(root.path()).read("/huge"), None);
 }
 
-fn one_damaged_file() -> impl Strategy<Value = (usize, Vec<u8>)> {
-    (0..FILES.len()).prop_flat_map(|index| (Just(index), damaged(FILES[index].1.into())))
+#[test]
+fn a_damaged_file_still_gives_facts_that_read_back() {
+    let root = tree(str::to_owned);
+    let one_damaged = (0..FILES.len())
+        .prop_flat_map(|index| (Just(FILES[index]), damaged(FILES[index].1.into())));
+    proptest!(seeded(), |(((name, whole), bytes) in one_damaged)| {
+        let path = Host::at(root.path()).path(name);
+        // Writing over a file makes some file systems wait for the disk.
+        let replace = |bytes: &[u8]| fs::remove_file(&path).and_then(|()| fs::write(&path, bytes));
+        replace(&bytes).unwrap();
+        let facts = read(&root);
+        replace(whole.as_bytes()).unwrap();
+        let json = serde_json::json!({"facts": facts}).to_string();
+        prop_assert_eq!(Facts::parse(&json).unwrap(), facts);
+    });
 }
 
 proptest! {
     #![proptest_config(seeded())]
-
-    #[test]
-    fn a_damaged_file_still_gives_facts_that_read_back((place, bytes) in one_damaged_file()) {
-        let facts = read(|index, text| if index == place { bytes.clone() } else { text.into() });
-        let json = serde_json::json!({"facts": facts}).to_string();
-        prop_assert_eq!(Facts::parse(&json).unwrap(), facts);
-    }
 
     #[test]
     fn the_upgrade_prompt_always_ends_as_never(bytes in damaged(FILES[12].1.into())) {

@@ -90,7 +90,7 @@ fn not_found(patient: &Patient<'_>) -> Option<Finding> {
             format!("there is no libcuda in {WSL_FOLDER}/lib"),
             "install NVIDIA's driver in Windows, and no Linux driver",
         )
-    } else if facts.container == Some(true) {
+    } else if facts.in_container == Some(true) {
         (
             "this container has no libcuda.so.1".to_owned(),
             "start it with the card and the host's driver, as `docker run --gpus all` does",

@@ -74,7 +74,7 @@ fn a_module_must_fit_every_card() {
         &[BLACKWELL],
         json!({"driver": driver("550.90.07", "open")}),
     );
-    let on_disk = json!({"driver": unloaded(Some("580.65.06")), "installed_flavour": "open", "secure_boot": true});
+    let on_disk = json!({"driver": unloaded(Some("580.65.06")), "installed_flavour": "Open", "secure_boot": true});
     finds(WrongModuleFlavour, "proprietary", &[PASCAL], on_disk);
     finds(CardTooOld, "Fermi", &["10de:0a65"], json!({}));
 }

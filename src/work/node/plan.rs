@@ -120,7 +120,7 @@ fn release(facts: &Facts) -> Result<&'static Ubuntu> {
         "WSL2 must have no Linux driver: install NVIDIA's driver in Windows, and build with Nix"
     );
     ensure!(
-        facts.container != Some(true),
+        facts.in_container != Some(true),
         "a container uses its host's driver: set up the host instead"
     );
     if let Some(arch) = facts.arch.as_ref().filter(|arch| *arch != "x86_64") {
