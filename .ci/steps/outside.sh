@@ -9,3 +9,4 @@ cargo test --locked --test cli -- --ignored --test-threads 1 report::browser
 cargo test --locked --test cli -- --ignored --test-threads 2 fleet::
 cargo test --locked --bin crucible -- --ignored real_apt
 cargo test --locked --test cli -- --ignored train::
+cargo test --locked --test cli -- --ignored record::probe::planted_kernel_faults
