@@ -171,6 +171,7 @@ impl Scan {
         );
         let unended = (!table.ends_with('\n')).then(|| table.lines().count());
         let mut previous = Vec::new();
+        let mut damaged = 0;
         for (number, fields) in lines.filter(|(_, fields)| !is_header(fields)) {
             match Row::parse(&fields) {
                 row if unended == Some(number)
@@ -185,12 +186,20 @@ impl Scan {
                     scan.rows.push(row);
                 }
                 Err(error) => {
-                    scan.dropped += 1;
+                    damaged += 1;
                     scan.first_damage.get_or_insert((number, error));
                 }
             }
             previous = fields;
         }
+        // A crash spoils a line or two. Most of them are spoilt only by saving in another format.
+        let is_foreign = damaged > (scan.rows.len() + scan.dropped).max(1);
+        if let Some((number, error)) = scan.first_damage.take_if(|_| is_foreign) {
+            bail!(
+                "line {number}: {error}, and most lines are like it; save the numbers as plain decimals"
+            );
+        }
+        scan.dropped += damaged;
         Ok(scan)
     }
 

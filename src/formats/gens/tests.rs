@@ -120,6 +120,15 @@ fn other_tables_and_damage_are_named() {
     }
 }
 
+#[test]
+fn a_table_in_another_format_is_not_mended_away() {
+    let error = resumed(table(0..4).replace('.', ",").as_bytes(), 4).unwrap_err();
+    assert!(
+        format!("{error:#}").contains("line 2: ladder_score is \"-9,0000\""),
+        "{error:#}"
+    );
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::device::Info;
 use crate::engine::Footprint;
@@ -14,6 +14,8 @@ use crate::formats::settings::Settings;
 use crate::formats::state::{self, Header};
 
 const SMALLER: &str = "use a smaller --pop, --cap or --hidden";
+/// Covers buffers, stacks and whatever else is too small to count.
+const WORKING_BYTES: u64 = 16 << 20;
 
 /// The bytes that this process could use before the run began, if the system says.
 #[derive(Clone, Copy, Debug)]
@@ -72,17 +74,38 @@ impl HostMemory {
                 size(available)
             );
         }
-        // Reserving touches no page, and meets `ulimit -v` and strict overcommit.
-        let mut trial = Vec::<u8>::new();
-        let is_granted =
-            usize::try_from(bytes - held).is_ok_and(|more| trial.try_reserve_exact(more).is_ok());
-        std::hint::black_box(&trial);
         ensure!(
-            is_granted,
+            Reserve::take(bytes - held).is_some(),
             "the run needs {} of memory, more than this process is allowed; {advice}",
-            size(bytes)
+            size(bytes + WORKING_BYTES)
         );
         Ok(())
+    }
+}
+
+/// Address space that nothing else can take until this is dropped. No page of it is touched, so it
+/// counts only against `ulimit -v` and strict overcommit.
+pub struct Reserve {
+    _space: Vec<u8>,
+}
+
+impl Reserve {
+    fn take(bytes: u64) -> Option<Self> {
+        let mut space = Vec::new();
+        space
+            .try_reserve_exact(usize::try_from(bytes + WORKING_BYTES).ok()?)
+            .ok()?;
+        Some(Self {
+            _space: std::hint::black_box(space),
+        })
+    }
+
+    /// Room for the copy that saving goes through. Left free, the allocator would deal it out to
+    /// the threads, and the run would fail at its very end.
+    pub fn for_saving(settings: &Settings) -> Result<Self> {
+        Self::take(state::file_bytes(settings)).with_context(|| {
+            format!("this process is not allowed the memory to save its state; {SMALLER}")
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::checked::Checked;
 use super::event::{Event, Opening};
 use super::job::Job;
-use super::room::{self, HostCopy};
+use super::room::{self, HostCopy, Reserve};
 use super::rows;
 use super::saver::Saver;
 use crate::device::Device;
@@ -26,6 +26,7 @@ pub struct Run<'device> {
     island: Island<'device>,
     log: Option<Log>,
     saver: Saver,
+    reserve: Option<Reserve>,
     training: Training,
     started: Instant,
 }
@@ -67,6 +68,12 @@ impl<'device> Run<'device> {
         imports.iter().try_for_each(|net| island.import(net))?;
         let migrated = island.migrate(&migrants)?;
         island.set_ladder(&rungs)?;
+        let reserve = job
+            .outputs
+            .save
+            .as_ref()
+            .map(|_| Reserve::for_saving(settings))
+            .transpose()?;
 
         // Mending changes a file, so it waits until nothing else can refuse the run.
         let table = job.outputs.out.as_deref().filter(|_| !job.bench);
@@ -93,6 +100,7 @@ impl<'device> Run<'device> {
                 island,
                 log,
                 saver,
+                reserve,
                 training,
                 started,
             },
@@ -144,6 +152,7 @@ impl<'device> Run<'device> {
                         error.context("an autosave failed and the run goes on"),
                     ));
                 }
+                self.reserve = Reserve::for_saving(&self.job.settings).ok();
                 saved = Instant::now();
             }
             let Some(generation) = self.island.evolve(stop).map_err(Fault::Device)? else {
@@ -245,6 +254,7 @@ impl<'device> Run<'device> {
         {
             tell(Event::Warning(error));
         }
+        self.reserve = None;
         self.saver
             .save(path, &self.island.snapshot()?, &mut self.training)
     }

@@ -142,6 +142,22 @@ fn a_state_that_is_short_corrupt_or_lying() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "only Linux enforces ulimit -v")]
+fn a_run_that_is_let_start_has_the_memory_to_save() {
+    let sandbox = Sandbox::new();
+    let mut codes = Vec::new();
+    for megabytes in (50..=290).step_by(20) {
+        let limit = format!("ulimit -v {megabytes}000");
+        let ran = limited(&sandbox, &limit, "--gens 1 --cap 2500 --save /dev/null");
+        codes.push(ran.code);
+        if ran.code != Some(0) {
+            assert_refused(ran, 1, "crucible: ");
+        }
+    }
+    assert!(codes.contains(&Some(0)) && codes.contains(&Some(1)));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux enforces ulimit -v")]
 fn a_size_that_cannot_fit_in_memory() {
     const ONE_GIGABYTE: &str = "ulimit -v 1000000";
     let sandbox = stocked();
