@@ -5,8 +5,7 @@
 //! that loads it, so the doctor uses [`Libcuda`] from a child process only.
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use libloading::Library;
@@ -54,15 +53,4 @@ impl Libcuda {
         let sm = u32::try_from(major.checked_mul(10)?.checked_add(minor)?).ok()?;
         answered.then(|| (name.into_owned(), sm))
     }
-}
-
-/// The file of the libcuda that this process has loaded, with links resolved.
-pub fn loaded_path() -> Option<PathBuf> {
-    let maps = fs::read("/proc/self/maps").ok()?;
-    String::from_utf8_lossy(&maps).lines().find_map(|line| {
-        // An upgrade may have removed the file since it was loaded.
-        let path = Path::new(line[line.find('/')?..].trim_end_matches(" (deleted)"));
-        let is_libcuda = path.file_name()?.to_str()?.starts_with("libcuda.so");
-        is_libcuda.then(|| path.to_owned())
-    })
 }

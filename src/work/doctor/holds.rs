@@ -1,6 +1,8 @@
 //! A card that newer drivers and toolkits have dropped is held on old ones. These rules say whether
 //! each hold is in force, what will end it, and what could undo it sooner.
 
+use std::collections::BTreeSet;
+
 use super::{Card, Cause, Finding, Patient};
 use crate::compat::{Capability, Toolkit, table};
 use crate::machine::apt::{self, PRIORITY_DEFAULT, RELEASE_UPGRADES};
@@ -58,16 +60,16 @@ struct Held<'a> {
 impl Held<'_> {
     /// An installed package that `is_wanted` picks and that apt is free to upgrade.
     fn free_package(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&str> {
-        let is_held = |name: &str| {
-            self.facts
-                .apt_holds
-                .iter()
-                .flatten()
-                .any(|held| held == name)
-        };
+        let held: BTreeSet<&str> = self
+            .facts
+            .apt_holds
+            .iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
         self.facts
             .package_names()
-            .find(|name| is_wanted(name) && !is_held(name))
+            .find(|name| is_wanted(name) && !held.contains(name))
     }
 
     fn unversioned_toolkit(&self) -> Option<Finding> {

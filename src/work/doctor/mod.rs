@@ -15,9 +15,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::device::libcuda::{self, Libcuda};
+use crate::device::libcuda::Libcuda;
 use crate::machine::facts::Facts;
 use crate::machine::libcuda::Report;
+use crate::work::provenance::host::loaded_libcuda;
 pub use finding::{Cause, Finding, Severity};
 pub use patient::{Card, Patient};
 pub use toolkit::UNSUPPORTED_PTX_VERSION;
@@ -85,7 +86,7 @@ pub fn ask_libcuda(candidates: &[PathBuf]) -> Result<()> {
             }
         };
         report(Report::Loaded(
-            libcuda::loaded_path().unwrap_or_else(|| candidate.clone()),
+            loaded_libcuda().map_or_else(|| candidate.clone(), PathBuf::from),
         ))?;
         let code = library.init()?;
         report(Report::Started(code))?;
