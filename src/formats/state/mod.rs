@@ -7,7 +7,7 @@ mod tests;
 mod trailer;
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::{panic, thread};
 
@@ -127,16 +127,23 @@ impl<Source: Read + Seek> Reader<Source> {
         (self.head.len() + self.tail.len()) as u64 + self.header.net_bytes()
     }
 
-    /// Individual 0, the last generation's champion.
-    pub fn champion(self) -> Result<Net> {
+    /// Individual 0, the last generation's champion. It takes little memory whatever the state's size.
+    pub fn champion(mut self) -> Result<Net> {
+        self.read_champion().with_context(|| failure(&self.path))
+    }
+
+    fn read_champion(&mut self) -> Result<Net> {
         let shape = self.header.shape;
-        let settings = Settings {
-            hidden: shape.hidden as u32,
-            ..Settings::default()
-        };
-        // The checksum covers the whole file, so the whole file is read.
-        let (snapshot, _) = self.snapshot(&settings)?;
-        let weights = snapshot.population[..shape.weights()].to_vec();
+        let weights = binary::read_floats(&mut self.source, shape.weights())?;
+        if self.trailer.is_some() {
+            self.source.rewind()?;
+            let body_bytes = self.head.len() as u64 + self.header.net_bytes();
+            trailer::verify(
+                BufReader::new(self.source.by_ref().take(body_bytes)),
+                &self.tail,
+            )?;
+        }
+        check_weights(&weights)?;
         Ok(Net { shape, weights })
     }
 
@@ -158,14 +165,13 @@ impl<Source: Read + Seek> Reader<Source> {
             &self.tail,
         ];
         if self.trailer.is_some() {
-            trailer::verify([parts[0], parts[1], parts[2]], &self.tail)?;
+            trailer::verify(parts[0].chain(parts[1]).chain(parts[2]), &self.tail)?;
         }
         let digest = digest::of_parts(&parts);
         // The original leaves whatever the card's memory held in the unused slots.
         hall[header.hall_count as usize * weights..].fill(0.0);
-        net::check_weights(&population)
-            .and_then(|()| net::check_weights(&hall))
-            .map_err(|error| anyhow!("{error}; {RESTORE}"))?;
+        check_weights(&population)?;
+        check_weights(&hall)?;
         let snapshot = Snapshot {
             generation: header.generation,
             population: net::widen(population, header.shape, settings.shape())?,
@@ -182,6 +188,10 @@ const RESTORE: &str = "restore it from a copy, or start anew without --load";
 /// How every refusal of the state at `path` begins.
 pub fn failure(path: &Path) -> String {
     format!("cannot load {}", path.display())
+}
+
+fn check_weights(weights: &[f32]) -> Result<()> {
+    net::check_weights(weights).map_err(|error| anyhow!("{error}; {RESTORE}"))
 }
 
 fn damaged(evidence: impl std::fmt::Display) -> anyhow::Error {

@@ -91,6 +91,17 @@ fn v1_gets_the_halls_true_next_slot() {
 }
 
 #[test]
+fn a_champion_is_not_taken_from_a_damaged_state() {
+    assert!(open(VERSION_1).unwrap().champion().is_ok());
+    assert!(
+        open(&with_word(VERSION_1, 20_000, 0))
+            .unwrap()
+            .champion()
+            .is_err()
+    );
+}
+
+#[test]
 fn leftovers_in_unused_slots_become_zeros() {
     let bytes = narrow(2, 2);
     let snapshot = load(&with_word(&bytes, bytes.len() - 4, f32::NAN.to_bits())).unwrap();

@@ -4,7 +4,10 @@
 //! holds no time, path or length of a segment. It is words rather than text, so that no library's
 //! way of printing a float can change those bytes either.
 
+use std::io::BufRead;
+
 use anyhow::{Result, bail, ensure};
+use crc32fast::Hasher;
 
 use super::{Header, bytes_of, damaged, words};
 use crate::formats::settings::{Brain, Pairing, Settings};
@@ -53,7 +56,10 @@ impl Trailer {
                 Pairing::Solo => 1,
             },
         ]));
-        bytes.extend(checksum(body, &bytes));
+        let mut checksum = Hasher::new();
+        body.iter().for_each(|part| checksum.update(part));
+        checksum.update(&bytes);
+        bytes.extend(checksum.finalize().to_le_bytes());
         bytes
     }
 
@@ -133,18 +139,18 @@ impl Trailer {
 }
 
 /// Checks `body` against the checksum that ends `trailer`.
-pub(super) fn verify(body: [&[u8]; 3], trailer: &[u8]) -> Result<()> {
-    let stored = trailer.split_last_chunk();
+pub(super) fn verify(mut body: impl BufRead, trailer: &[u8]) -> Result<()> {
+    let mut checksum = Hasher::new();
+    while let bytes @ [_, ..] = body.fill_buf()? {
+        checksum.update(bytes);
+        let count = bytes.len();
+        body.consume(count);
+    }
+    let (fields, stored) = trailer.split_at(BYTES - size_of::<u32>());
+    checksum.update(fields);
     ensure!(
-        stored.is_some_and(|(fields, stored)| checksum(body, fields) == *stored),
+        checksum.finalize().to_le_bytes() == stored,
         damaged("its checksum does not match")
     );
     Ok(())
-}
-
-fn checksum(body: [&[u8]; 3], fields: &[u8]) -> [u8; 4] {
-    let mut hasher = crc32fast::Hasher::new();
-    body.iter().for_each(|part| hasher.update(part));
-    hasher.update(fields);
-    hasher.finalize().to_le_bytes()
 }
