@@ -1,4 +1,6 @@
 //! Runs the real program and checks what it prints and writes.
+// clippy excuses these only inside `#[test]` functions, not in their helpers.
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 mod common;
 mod doctor;

@@ -130,7 +130,7 @@ fn parse(table: &str) -> Result<Vec<Row>> {
 }
 
 /// Replaces `path` with a whole table.
-pub fn write(path: &Path, rows: &[Row]) -> Result<()> {
+fn write(path: &Path, rows: &[Row]) -> Result<()> {
     atomic::write_with(path, |file| {
         writeln!(file, "{}", COLUMNS.join("\t"))?;
         rows.iter().try_for_each(|row| writeln!(file, "{row}"))
