@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use indicatif::ProgressIterator;
 
 use super::replay::Entrant;
 use super::{Findings, curve, model, toolchains};
@@ -24,7 +25,7 @@ pub fn read(folder: &Folder) -> Result<Findings> {
             .push("The fleet has not finished a round yet.".to_owned());
     }
     let mut segments = Vec::new();
-    for &island in &islands {
+    for &island in islands.iter().progress() {
         let mut generations = Vec::new();
         for segment in folder.segments(island) {
             let read = gens::read(&segment.file(segment::GENS));
@@ -35,7 +36,7 @@ pub fn read(folder: &Folder) -> Result<Findings> {
         (findings.islands).push(curve::island(name, &generations, islands.len()));
     }
     segments.sort_by_key(|segment| std::cmp::Reverse(segment.id.round));
-    let toolchains: BTreeMap<String, usize> = (segments.iter())
+    let toolchains: BTreeMap<String, usize> = (segments.iter().progress())
         .filter_map(|segment| {
             Some((
                 segment.id.to_string(),

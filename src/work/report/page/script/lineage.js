@@ -12,6 +12,8 @@ const AXIS_HEIGHT = 20;
 const INSET = 20;
 /** The room that a milestone's label needs. */
 const LABEL_WIDTH = 44;
+/** With less room than this for each, milestones are drawn small and unlabelled. */
+const MILESTONE_WIDTH = 14;
 /** Segments that lie closer than this are not told apart. */
 const DOT_GAP_MIN = 6;
 
@@ -54,7 +56,8 @@ function shapes(islands, lineage, width, height) {
     y: laneY(segment.island),
   }));
   const milestones = placed.filter((segment) => segment.milestone);
-  const radius = milestones.length * 8 > width ? 3.5 : 6.5;
+  const crowded = milestones.length * MILESTONE_WIDTH > width;
+  const radius = crowded ? 3.5 : 6.5;
   const lanes = islands.map((_, island) => {
     const y = laneY(island);
     const own = placed.filter((segment) => segment.island === island);
@@ -77,13 +80,13 @@ function shapes(islands, lineage, width, height) {
           svg("title", {}, milestone),
         ),
       ),
-      ...spaced(promoted, LABEL_WIDTH).map(({ x, milestone }) =>
+      ...spaced(crowded ? [] : promoted, LABEL_WIDTH).map(({ x, milestone }) =>
         svg("text", { x, y: y - 11 }, milestone?.split("-")[0] ?? ""),
       ),
     );
   });
   const succession = svg("path", {
-    class: "succession",
+    class: crowded ? "succession crowded" : "succession",
     d: weave(milestones.map(({ x, y }) => [x, y])),
   });
   return [succession, ...lanes, svg("g", { class: "grid" }, ...generationLabels(scale, height))];

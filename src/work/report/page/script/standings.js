@@ -55,14 +55,15 @@ export function ladderSection({ islands }, { lineage, ladder }, chart) {
     ],
     ["Toolchain", ({ toolchain }) => toolchainLink(toolchain)],
   ];
+  /** @type {(milestone: string | null) => boolean} */
+  const isRung = (milestone) => ladder.some((rung) => rung === milestone);
   const newestFirst = [...lineage].reverse();
+  const rungsFirst = newestFirst
+    .filter((segment) => segment.milestone)
+    .sort((one, other) => Number(isRung(other.milestone)) - Number(isRung(one.milestone)));
   /** @type {(segment: Segment) => Child} */
   const milestoneName = ({ island, milestone }) =>
-    tinted(
-      island,
-      milestone,
-      ladder.includes(milestone ?? "") && html("span", { class: "badge" }, "rung"),
-    );
+    tinted(island, milestone, isRung(milestone) && html("span", { class: "badge" }, "rung"));
   const picture = card(
     "Lineage",
     "A dot is a segment. A diamond is a champion that became the next milestone.",
@@ -70,11 +71,8 @@ export function ladderSection({ islands }, { lineage, ladder }, chart) {
   );
   const milestones = card(
     "Milestones",
-    "Newest first, each with the exam that promoted it. The rungs are the ladder that champions now face.",
-    table(
-      [["Milestone", milestoneName], ...exam],
-      newestFirst.filter((segment) => segment.milestone),
-    ),
+    "First the rungs, which are the ladder that champions now face. Each has the exam that promoted it.",
+    table([["Milestone", milestoneName], ...exam], rungsFirst),
     outcomeKey(),
   );
   const segments = card(

@@ -107,7 +107,8 @@ export function table(columns, rows) {
     more.textContent = `Show ${whole(Math.min(left, ROWS_PER_PRESS))} more${left > ROWS_PER_PRESS ? ` of ${whole(left)}` : ""}`;
   };
   more.onclick = () => extend(ROWS_PER_PRESS);
-  extend(ROWS_AT_FIRST);
+  // A button that hides only a few rows is not worth its own.
+  extend(rows.length < 1.5 * ROWS_AT_FIRST ? rows.length : ROWS_AT_FIRST);
   const headings = columns.map(([heading, , style = ""]) =>
     html("th", { class: style, scope: "col" }, heading),
   );
