@@ -25,6 +25,8 @@ use super::{atomic, text};
 const FORMAT: &str = "crucible-record";
 const VERSION: u32 = 1;
 const BYTES_MAX: u64 = 32 << 20;
+/// Each flake input and library becomes a row of a table and a commit's trailer.
+const COMPONENTS_MAX: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -86,6 +88,11 @@ impl Record {
              use a newer crucible"
         );
         let record: Self = serde_json::from_str(json).map_err(damaged)?;
+        ensure!(
+            record.toolchain.flake_inputs.len() + record.toolchain.libraries.len()
+                <= COMPONENTS_MAX,
+            "it is damaged: it lists more than {COMPONENTS_MAX} flake inputs and libraries"
+        );
         record.work.check()?;
         Ok(record)
     }

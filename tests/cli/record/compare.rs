@@ -166,6 +166,14 @@ fn an_unreadable_record_is_not_a_different_result() {
         &[("/version", json!(2)), ("/work", json!(0))],
     );
     refused("new.json", "version 2");
+    let libraries = (0..1001).map(|number| (number.to_string(), "1")).collect();
+    edit(
+        &sandbox,
+        "train.json",
+        "long.json",
+        &[("/toolchain/libraries", libraries)],
+    );
+    refused("long.json", "more than 1000");
     let huge = std::fs::File::create(sandbox.path("huge.json")).unwrap();
     huge.set_len(1 << 36).unwrap();
     refused("huge.json", "limit");
