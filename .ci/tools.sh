@@ -63,7 +63,8 @@ install_nix() {
   local folder=$1 mirror libraries loader archive
   mkdir -p "$folder"/{apt/{lists,archives}/partial,apt/none,bin,root}
   # shellcheck disable=SC2016 # apt expands this.
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | sed -n 1p)
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Component: main' \
+    "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sed -n 1p)
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror forky main" >"$folder/apt/sources.list"
   touch "$folder/apt/status"
   local apt=(
