@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::json;
@@ -47,6 +47,7 @@ impl Health {
     pub fn read(path: &Path) -> Result<Self> {
         if path.exists() {
             json::read(path)
+                .map_err(|error| anyhow!("{error:#}; no result rests on it, so it may be removed"))
         } else {
             Ok(Self::default())
         }

@@ -171,6 +171,12 @@ impl Assignment {
             used.len() == self.inputs.len(),
             "it read files that were not sent"
         );
+        let first_generation = u64::from(self.segment.round - 1) * u64::from(plan.gens);
+        ensure!(
+            u64::from(training.first_generation) == first_generation,
+            "it began at generation {}, not {first_generation}",
+            training.first_generation
+        );
         ensure!(
             training.completed == plan.gens,
             "it played {} generations, not {}",

@@ -48,7 +48,7 @@ impl<'a> Dispatcher<'a> {
     /// had already brought back.
     pub fn open(request: &'a Request, assignments: &[Assignment]) -> Result<Self> {
         let fleet = &request.folder;
-        let engine = request.engine.open(fleet, request.node.device)?;
+        let engine = request.engine.open(fleet, &request.node)?;
         let names = match request.hosts.as_slice() {
             [] => engine.default_hosts()?,
             names => names.to_vec(),

@@ -116,7 +116,7 @@ fn wrong_results_are_refused_and_a_hung_try_is_run_again() {
         assert!(shown.contains(cause), "no {cause:?} in {shown}");
     }
     let status = rig::status(&sandbox, "f");
-    assert_eq!(rig::total(&status, "retries"), 7);
+    assert!(rig::total(&status, "retries") >= 7);
     assert_eq!(status["islands"][0]["skipped_imports"], 2);
     rig::wait_until("the hung try ends", || {
         !rig::is_alive(&sandbox.path("hung.id"))

@@ -27,7 +27,7 @@ fn cluster(sandbox: &Sandbox) -> [Started; 3] {
          SlurmdParameters=config_overrides\nSchedulerParameters=batch_sched_delay=0,sched_min_interval=0\n\
          NodeName=solo NodeHostname={machine} NodeAddr={machine} Port={node_port} CPUs=4 Gres=gpu:2\n\
          NodeName=gone NodeAddr=127.0.0.1 Port={silent_port} Gres=gpu:1 State=DOWN\n\
-         PartitionName=cards Nodes=solo,gone Default=YES\n"
+         PartitionName=cards Nodes=solo,gone Default=YES MaxTime=20\n"
     );
     sandbox.write("slurm.conf", config);
     sandbox.write(

@@ -7,7 +7,7 @@ use std::process::Command;
 use super::rig::{self, Started, quote, wait_until};
 use crate::common::Sandbox;
 
-/// Starts a worker, and adds it to the sandbox's `ssh.conf` and `known_hosts`.
+/// Starts a worker, and adds it to the sandbox's `ssh.conf`.
 fn worker(sandbox: &Sandbox, name: &str) -> Started {
     let (root, port) = (sandbox.root().display(), rig::free_port());
     for key in ["host", "user"] {

@@ -18,7 +18,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::launch::{Job, Launch, SCRIPT, read_log, telling_line};
-use crate::device::Choice;
+use super::Node;
 use crate::formats::atomic;
 use crate::formats::fleet::Folder;
 use crate::formats::fleet::health::Host;
@@ -54,10 +54,10 @@ pub trait Engine: Sync {
 
 impl EngineChoice {
     /// Checks that the engine's programs are installed.
-    pub fn open(&self, folder: &Folder, device: Choice) -> Result<Box<dyn Engine>> {
+    pub fn open(&self, folder: &Folder, node: &Node) -> Result<Box<dyn Engine>> {
         Ok(match self {
             Self::Parallel { ssh } => Box::new(parallel::Parallel::open(folder, ssh)?),
-            Self::Slurm { partition } => Box::new(slurm::Slurm::open(partition.clone(), device)?),
+            Self::Slurm { partition } => Box::new(slurm::Slurm::open(partition.clone(), node)?),
         })
     }
 }

@@ -6,9 +6,8 @@
 //! then told apart, and its jobs retried, exactly as the others' are.
 
 use std::fmt::Write;
-use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
@@ -30,8 +29,10 @@ const TRIES_MIN: usize = 3;
 const TIDY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Parallel {
-    /// Shell text that runs ssh from the user's folder, where its relative paths hold.
-    ssh: String,
+    /// Shell text that defines `connect` as ssh, run from the user's folder, where its relative
+    /// paths hold.
+    remote_session: String,
+    local_session: String,
     /// This fleet's folder on each host, from the login's home.
     workdir: String,
 }
@@ -60,38 +61,38 @@ impl Parallel {
             root.as_os_str().as_encoded_bytes(),
         ]
         .concat();
+        let here = quote_path(&here)?;
         Ok(Self {
-            ssh: format!(
-                "cd {} || exit\nconnect() {{\n{} \"$@\"\n}}",
-                quote_path(&here)?,
-                ssh
-            ),
+            remote_session: format!("cd {here} || exit\nconnect() {{\n{ssh} \"$@\"\n}}"),
+            local_session: format!("{}\n{LOCAL_SESSION}", node::export_own_program()?),
             workdir: format!(".cache/crucible/fleet-{:.16}", digest::of_bytes(&identity)),
         })
     }
 
-    /// The script that parallel and rsync call as `SCRIPT slot-N [--] COMMAND...`. parallel starts
-    /// each try in a process group of its own, by which the job's log tells one try from the next.
-    fn slot_script(&self, launch: &Launch, host: &str) -> Result<String> {
-        let name = quote(host);
-        let connect = match host {
-            LOCAL_HOST => {
-                let program = node::export_own_program()?;
-                format!(
-                    "{program}\nmkdir -p {0}/home && cd {0}/home || exit\n{LOCAL_SESSION}",
-                    launch.name
-                )
-            }
-            _ => format!("{}\nconnect {SSH_OPTIONS} -- {name} \"$@\"", self.ssh),
+    /// Writes a slot's script and returns its login, which parallel and rsync call from the scratch
+    /// folder as `LOGIN [--] COMMAND...`. parallel starts each try in a process group of its own, by
+    /// which the job's log tells one try from the next.
+    fn write_slot(&self, launch: &Launch, number: usize, host: &str) -> Result<String> {
+        let (name, quoted_host) = (&launch.name, quote(host));
+        let session = match host {
+            LOCAL_HOST => format!(
+                "mkdir -p {name}/home && cd {name}/home || exit\n{}",
+                self.local_session
+            ),
+            _ => format!(
+                "{}\nconnect {SSH_OPTIONS} -- {quoted_host} \"$@\"",
+                self.remote_session
+            ),
         };
-        Ok(format!(
-            "exec 2>>{}/\"$PARALLEL_SEQ\".log\n\
-             printf '{TRY_MARK} %s %s\\n' \"$(perl -e 'print getpgrp')\" {name} >&2\n\
+        let script = format!(
+            "exec 2>>{name}/\"$PARALLEL_SEQ\".log\n\
+             printf '{TRY_MARK} %s %s\\n' \"$(perl -e 'print getpgrp')\" {quoted_host} >&2\n\
              shift\n\
              [ \"$1\" != -- ] || shift\n\
-             {connect}\n",
-            launch.name
-        ))
+             {session}\n"
+        );
+        write_file(&launch.folder.join(format!("slot-{number}")), &script)?;
+        Ok(format!("sh {name}/slot-{number} slot-{number}"))
     }
 
     /// Runs `script` for each job. It starts in the workdir, with the job's folder as `$job` and
@@ -104,46 +105,31 @@ impl Parallel {
         tries: usize,
         timeout: Duration,
     ) -> Result<()> {
-        let name = &launch.name;
-        // From the folder above, every path that reaches a host begins with the launch's name.
-        let mut words = strings(&[
-            "sh",
-            "-c",
-            "cd .. && exec \"$@\"",
-            "sh",
-            "env",
-            "PARALLEL_SHELL=sh",
-        ]);
-        words.extend(strings(&[
-            "parallel",
-            "--plain",
-            "--workdir",
-            &self.workdir,
-        ]));
+        let mut logins = String::new();
         let mut start = "job=$(dirname \"$0\")\ncase $PARALLEL_SSHHOST in\n".to_owned();
         for (number, (host, device)) in slots.iter().enumerate() {
-            let slot = format!("slot-{number}");
-            write_file(&launch.folder.join(&slot), &self.slot_script(launch, host)?)?;
-            words.push(format!("--sshlogin=1/sh {name}/{slot} {slot}"));
-            writeln!(start, "{slot}) device={} ;;", quote(device))?;
+            write!(
+                logins,
+                " --sshlogin '1/{}'",
+                self.write_slot(launch, number, host)?
+            )?;
+            writeln!(start, "slot-{number}) device={} ;;", quote(device))?;
         }
         writeln!(start, "esac\n{script}")?;
-        for job in &launch.jobs {
+        let mut jobs = String::new();
+        for (number, job) in (1..).zip(&launch.jobs) {
             write_file(&job.folder.join("start.sh"), &start)?;
+            write!(jobs, " {}/{number}", launch.name)?;
         }
-        words.push(format!("--retries={tries}"));
-        words.push(format!("--timeout={}", timeout.as_secs()));
-        words.extend(strings(&[
-            "--transferfile={}",
-            "--return={}/out",
-            "sh {}/start.sh",
-            ":::",
-        ]));
-        words.extend(
-            (1..=launch.jobs.len())
-                .map(|job| Path::new(name).join(job.to_string()).display().to_string()),
+        // From the folder above, every path that reaches a host begins with the launch's name.
+        let work = format!(
+            "cd .. && exec env PARALLEL_SHELL=sh parallel --plain{logins} --workdir {} \
+             --retries {tries} --timeout {} --transferfile {{}} --return {{}}/out \
+             'sh {{}}/start.sh' :::{jobs}",
+            self.workdir,
+            timeout.as_secs()
         );
-        tether::run(launch, &words, "", || Watch::Wait)
+        tether::run(launch, &work, "", || Watch::Wait)
     }
 }
 
@@ -186,40 +172,12 @@ impl Engine for Parallel {
     }
 
     fn tidy(&self, launch: &Launch, hosts: &[&Host]) -> Result<()> {
-        let mut commands = String::new();
-        for (number, host) in hosts
-            .iter()
-            .enumerate()
-            .filter(|(_, host)| host.name != LOCAL_HOST)
-        {
-            let slot = format!("slot-{number}");
-            write_file(
-                &launch.folder.join(&slot),
-                &self.slot_script(launch, &host.name)?,
-            )?;
-            writeln!(
-                commands,
-                "sh {}/{slot} {slot} rm -rf {} &",
-                launch.name, self.workdir
-            )?;
+        let mut work = "cd .. || exit\n".to_owned();
+        for (number, host) in hosts.iter().enumerate() {
+            let login = self.write_slot(launch, number, &host.name)?;
+            writeln!(work, "{login} rm -rf {} &", self.workdir)?;
         }
-        let deadline = std::time::Instant::now() + TIDY_TIMEOUT;
-        let watch = || {
-            if std::time::Instant::now() < deadline {
-                Watch::Wait
-            } else {
-                Watch::Abandon
-            }
-        };
-        tether::run(
-            launch,
-            &strings(&["sh", "-c", &format!("cd ..\n{commands}wait")]),
-            "",
-            watch,
-        )
+        let deadline = Instant::now() + TIDY_TIMEOUT;
+        tether::run(launch, &(work + "wait"), "", || Watch::until(deadline))
     }
-}
-
-fn strings(words: &[&str]) -> Vec<String> {
-    words.iter().map(|&word| word.to_owned()).collect()
 }

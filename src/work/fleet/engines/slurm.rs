@@ -1,5 +1,6 @@
 //! Slurm, for nodes that share the fleet's folder. A launch is one job array.
 
+use std::fmt::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -7,10 +8,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::launch::TRY_MARK;
 use super::tether::{self, Watch};
-use super::{Engine, Launch, SCRIPT, ask, write_file};
+use super::{Engine, Job, Launch, SCRIPT, ask, quote, write_file};
 use crate::device::Choice;
 use crate::formats::fleet::health::Host;
-use crate::work::fleet::node;
+use crate::work::fleet::node::{Node, export_own_program};
 
 const PACKAGE: &str = "Slurm's client";
 /// Parts of the states in which a node takes no new job. Slurm adds `*` to one that is silent.
@@ -19,6 +20,8 @@ const UNAVAILABLE: [&str; 7] = ["down", "drain", "fail", "maint", "inval", "futu
 pub struct Slurm {
     partition: String,
     device: Choice,
+    threads: Option<usize>,
+    export_program: String,
     /// Whether each segment asks for a GPU.
     uses_gpus: bool,
 }
@@ -31,6 +34,8 @@ struct Listed {
     in_default_partition: bool,
     state: String,
     gpus: u32,
+    /// The partition's limit on a job's time.
+    minutes_max: Option<u64>,
 }
 
 /// What one array asks of Slurm.
@@ -43,7 +48,7 @@ struct Demand<'a> {
 }
 
 impl Slurm {
-    pub fn open(partition: Option<String>, device: Choice) -> Result<Self> {
+    pub fn open(partition: Option<String>, node: &Node) -> Result<Self> {
         let mut nodes = list()?;
         nodes.retain(|node| match &partition {
             Some(partition) => node.partition == *partition,
@@ -59,8 +64,10 @@ impl Slurm {
         })?;
         Ok(Self {
             partition: first.partition.clone(),
-            device,
-            uses_gpus: device != Choice::Cpu && nodes.iter().any(|node| node.gpus > 0),
+            device: node.device,
+            threads: node.threads,
+            export_program: export_own_program()?,
+            uses_gpus: node.device != Choice::Cpu && nodes.iter().any(|node| node.gpus > 0),
         })
     }
 
@@ -82,51 +89,44 @@ impl Slurm {
              status=$?\n\
              : >\"$job.ended\"\n\
              exit \"$status\"\n",
-            node::export_own_program()?,
-            self.device
+            self.export_program, self.device
         );
         write_file(&launch.folder.join("batch.sh"), &script)?;
         let job_name = format!("crucible-{}", launch.name);
-        let mut words = vec![
-            "sbatch".to_owned(),
-            "--wait".to_owned(),
-            "--quiet".to_owned(),
-            "--requeue".to_owned(),
-            "--output=/dev/null".to_owned(),
-            format!("--job-name={job_name}"),
-            format!("--partition={}", self.partition),
-            format!("--array=1-{}", launch.jobs.len()),
-            format!("--time={}", demand.timeout.as_secs().div_ceil(60)),
-        ];
+        // A job that asks for more time than the partition allows would wait for ever.
+        let limits = nodes.iter().filter_map(|node| node.minutes_max);
+        let minutes = limits.fold(demand.timeout.as_secs().div_ceil(60), u64::min);
+        let mut work = format!(
+            "exec sbatch --wait --quiet --requeue --output=/dev/null --job-name={job_name} \
+             --partition={} --array=1-{} --time={minutes}",
+            quote(&self.partition),
+            launch.jobs.len()
+        );
+        if let Some(threads) = self.threads {
+            write!(work, " --cpus-per-task={threads}")?;
+        }
         if demand.gpus > 0 {
-            words.push(format!("--gres=gpu:{}", demand.gpus));
+            write!(work, " --gres=gpu:{}", demand.gpus)?;
         }
         // --nodelist would ask for all the hosts at once, not for any one of them.
         let others: Vec<&str> = (nodes.iter().map(|node| node.name.as_str()))
             .filter(|name| !demand.hosts.contains(name))
             .collect();
         if !others.is_empty() {
-            words.push(format!("--exclude={}", others.join(",")));
+            write!(work, " --exclude={}", quote(&others.join(",")))?;
         }
-        words.push("batch.sh".to_owned());
         // `sbatch --wait` looks up to half a minute apart, so the jobs also say when they end.
-        let watch = || {
-            if launch
-                .jobs
-                .iter()
-                .all(|job| job.folder.with_extension("ended").exists())
-            {
-                Watch::Done
-            } else if demand
-                .deadline
-                .is_some_and(|deadline| Instant::now() > deadline)
-            {
-                Watch::Abandon
-            } else {
-                Watch::Wait
-            }
+        let has_ended = |job: &Job| job.folder.with_extension("ended").exists();
+        let watch = || match launch.jobs.iter().all(has_ended) {
+            true => Watch::Done,
+            false => demand.deadline.map_or(Watch::Wait, Watch::until),
         };
-        tether::run(launch, &words, &format!("scancel --name={job_name}"), watch)
+        tether::run(
+            launch,
+            &(work + " batch.sh"),
+            &format!("scancel --name={job_name}"),
+            watch,
+        )
     }
 }
 
@@ -181,7 +181,7 @@ impl Engine for Slurm {
 }
 
 fn list() -> Result<Vec<Listed>> {
-    let flags = ["--noheader", "--Node", "--all", "--format=%N|%P|%T|%G"];
+    let flags = ["--noheader", "--Node", "--all", "--format=%N|%P|%T|%G|%l"];
     let listing = ask(Command::new("sinfo").args(flags), PACKAGE)?;
     Ok(listing.lines().filter_map(parse_node).collect())
 }
@@ -195,7 +195,17 @@ fn parse_node(line: &str) -> Option<Listed> {
         in_default_partition: partition.ends_with('*'),
         state: fields.next()?.to_owned(),
         gpus: count_gpus(fields.next()?),
+        minutes_max: minutes(fields.next()?),
     })
+}
+
+/// Reads `[[DAYS-]HOURS:]MINUTES:SECONDS`, and gives `None` for `infinite`.
+fn minutes(limit: &str) -> Option<u64> {
+    let mut parts = limit.rsplit([':', '-']).skip(1).zip([1, 60, 24 * 60]);
+    let add = |sum: u64, (part, unit): (&str, u64)| {
+        Some(sum + u64::from(part.parse::<u32>().ok()?) * unit)
+    };
+    parts.try_fold(0, add).filter(|&minutes| minutes > 0)
 }
 
 /// Counts the GPUs in a list such as `gpu:gtx1080:2(S:0,1),shard:8`.
@@ -218,22 +228,25 @@ mod tests {
 
     #[test]
     fn a_line_of_sinfo_gives_the_node() {
-        let node = parse_node("n1|cards*|idle|gpu:gtx1080:2(S:0,1),gpu:1,shard:8").unwrap();
+        let node =
+            parse_node("n1|cards*|idle|gpu:gtx1080:2(S:0,1),gpu:1,shard:8|1-02:03:00").unwrap();
         assert_eq!(
             (node.name.as_str(), node.partition.as_str()),
             ("n1", "cards")
         );
         assert!(node.in_default_partition);
         assert_eq!(node.gpus, 3);
-        assert_eq!(parse_node("n2|plain|down*|(null)").unwrap().gpus, 0);
+        assert_eq!(node.minutes_max, Some(1563));
+        let plain = parse_node("n2|plain|down*|(null)|infinite").unwrap();
+        assert_eq!((plain.gpus, plain.minutes_max), (0, None));
     }
 
     proptest! {
         #![proptest_config(crate::formats::testing::seeded())]
 
         #[test]
-        fn any_line_is_read_or_passed_over(line in "(gpu:|4294967295|[|,:(*é]|.){0,24}") {
-            prop_assert_eq!(parse_node(&line).is_some(), line.matches('|').count() >= 3);
+        fn any_line_is_read_or_passed_over(line in "(gpu:|4294967295|[|,:(*é]|.){0,60}") {
+            prop_assert_eq!(parse_node(&line).is_some(), line.matches('|').count() >= 4);
         }
     }
 }
