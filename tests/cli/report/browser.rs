@@ -124,6 +124,10 @@ fn a_fleet_reads_in_light_in_dark_and_on_a_phone_without_a_network() {
         .filter_map(|segment| segment["milestone"].as_str())
         .collect();
     assert_eq!(browser.count(".lineage .milestone"), milestones.len());
+    let segments = "#ladder > :last-child tbody tr";
+    assert_ne!(browser.count(segments), lineage.len());
+    browser.click("#ladder > :last-child .more");
+    assert_eq!(browser.count(segments), lineage.len());
     assert!(browser.text("#toolchains").contains("rustc 1."));
     browser.click("[aria-label=Opponent] button:last-child");
     assert!(

@@ -99,7 +99,11 @@ export class Player {
     this.#moment = moment;
     this.#scrubber.valueAsNumber = Math.floor(moment);
     this.#scrubber.style.setProperty("--played", `${(100 * Math.floor(moment)) / this.#lastStep}%`);
-    this.#clock.textContent = `${seconds(moment)} / ${seconds(this.#lastStep)} s`;
+    this.#clock.replaceChildren(
+      seconds(moment),
+      html("span", {}, ` / ${seconds(this.#lastStep)}`),
+      " s",
+    );
     this.#show(moment);
   }
 }

@@ -9,7 +9,8 @@ import { MISSING, percent, whole } from "report/format.js";
 /** As many as theme.css defines. */
 const TINTS = 8;
 const OUTCOMES = ["won", "drawn", "lost"];
-const ROWS_AT_FIRST = 8;
+/** On a phone, tables.css makes each row several lines tall. */
+const ROWS_AT_FIRST = matchMedia("(width < 620px)").matches ? 4 : 8;
 const ROWS_PER_PRESS = 200;
 
 /** @type {(island: number) => string} */
