@@ -57,12 +57,12 @@ fn agreement(results: [(Option<f64>, &Losses); 2], names: [&str; 2]) -> Result<S
             widest = widest.max(percent);
         }
         gaps.push(format!(
-            "{widest:.4}% before step {} ({percent_max}% allowed)",
+            "{widest:.4}% apart before step {} ({percent_max}% allowed)",
             steps.end
         ));
     }
     Ok(format!(
-        "both products are right, and the losses are at most {} apart",
+        "both products are right, and the losses are at most {}",
         gaps.join(" and ")
     ))
 }

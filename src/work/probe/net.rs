@@ -245,7 +245,7 @@ mod tests {
             // From the last bias back through the weights, meeting every row and column of a tile.
             let (first, end) = (first_parameter(layer), first_parameter(layer + 1));
             let mut largest: f64 = 0.0;
-            for index in (first..end).rev().step_by((end - first) / 16 | 1) {
+            for index in (first..end).rev().step_by(((end - first) / 16) | 1) {
                 let [above, below] = [NUDGE, -NUDGE].map(|nudge| {
                     let mut nudged = parameters.clone();
                     nudged[index] += nudge;

@@ -118,9 +118,19 @@ fn burn_is_judged_by_a_tolerance() {
     let off =
         |step: usize, percent: f64| json!(losses[step].as_f64().unwrap() * (1.0 + percent / 100.0));
     for (key, value, code, text) in [
-        ("losses/19", off(19, 0.019), 0, "0.0190% before step 20"),
+        (
+            "losses/19",
+            off(19, 0.019),
+            0,
+            "0.0190% apart before step 20",
+        ),
         ("losses/19", off(19, 0.021), 1, "the loss at step 19"),
-        ("losses/20", off(20, 9.9), 0, "9.9000% before step 200"),
+        (
+            "losses/20",
+            off(20, 9.9),
+            0,
+            "9.9000% apart before step 200",
+        ),
         ("losses/199", off(199, 10.1), 1, "the loss at step 199"),
         ("losses/7", Value::Null, 1, "b.json has no loss at step 7"),
         ("losses", json!([]), 1, "b.json has no loss at step 0"),
