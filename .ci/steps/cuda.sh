@@ -8,7 +8,7 @@ need_cuda
 # build CARD NVCC VERSION: builds, and asks the program what it was built with.
 build() {
   CRUCIBLE_SM=$1 NVCC=$2 cargo build --locked
-  target/debug/crucible version | tee /dev/stderr | grep -F "$3" >/dev/null
+  target/debug/crucible version | grep -F "$3"
 }
 
 if complaint=$(CRUCIBLE_SM=61 NVCC=$nvcc_13 cargo build --locked 2>&1); then
