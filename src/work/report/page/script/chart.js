@@ -1,6 +1,6 @@
 // A line chart over generations, read with the pointer or the arrow keys.
 
-import { dots, html, set, svg, through, whenSized } from "report/dom.js";
+import { dots, html, svg, through, whenSized } from "report/dom.js";
 import { metric, whole } from "report/format.js";
 import { generationScale, valueScale } from "report/scale.js";
 import { dot } from "report/widgets.js";
@@ -172,14 +172,11 @@ export class Chart {
  * @returns {SVGElement[]}
  */
 export function generationLabels(x, height) {
-  const short =
-    x.ticks.every((tick) => tick % 1000 === 0 || tick < 1000) &&
-    x.ticks.some((tick) => tick >= 10_000);
-  const shortened = x.ticks.map(metric);
-  const labels =
-    short && new Set(shortened).size === shortened.length ? shortened : x.ticks.map(whole);
-  return x.ticks.map((tick, index) =>
-    svg("text", { class: "across", x: x.at(tick), y: height - 5 }, labels[index]),
+  const long = x.ticks.some((tick) => tick >= 10_000);
+  const round = x.ticks.every((tick) => Number(tick.toPrecision(3)) === tick);
+  const label = long && round ? metric : whole;
+  return x.ticks.map((tick) =>
+    svg("text", { class: "across", x: x.at(tick), y: height - 5 }, label(tick)),
   );
 }
 
@@ -202,17 +199,17 @@ function grid(x, y, width, height, label) {
 function trace(line, x, y, banded) {
   /** @type {(column: 2 | 3 | 4) => number[][]} */
   const pixels = (column) => line.points.map((point) => [x.at(middle(point)), y.at(point[column])]);
+  const detailed = banded && !line.minor;
   const means = pixels(2);
   const [cx, cy] = means[means.length - 1];
-  return set(svg("g"), { class: `trace ${line.tint}${line.minor ? " minor" : ""}` }, [
-    banded &&
-      !line.minor &&
-      svg("path", { class: "band", d: through([...pixels(3), ...pixels(4).reverse()]) }),
+  return svg(
+    "g",
+    { class: `trace ${line.tint}${line.minor ? " minor" : ""}` },
+    detailed && svg("path", { class: "band", d: through([...pixels(3), ...pixels(4).reverse()]) }),
     svg("path", { class: "line", d: through(means) }),
-    banded &&
-      !line.minor &&
+    detailed &&
       means.length <= DOTTED_POINTS_MAX &&
       svg("path", { class: "line dots", d: dots(means) }),
     svg("circle", { cx, cy, r: line.minor ? 2 : 3 }),
-  ]);
+  );
 }
