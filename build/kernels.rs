@@ -20,7 +20,7 @@ const CXX_FLAGS: &[&str] = &[
     "-fno-rtti",
 ];
 const AVX2_FLAGS: &[&str] = &["-mavx2", "-mfma", "-mpopcnt"];
-const NVCC_FLAGS: &[&str] = &["-std=c++17", "-O3", "-fmad=false", "-ftz=false"];
+const NVCC_FLAGS: &str = include_str!("nvcc.flags");
 
 /// PTX from a newer toolkit would not load on the drivers that the fleet runs.
 const PTX_MAJOR_MAX: u32 = 12;
@@ -92,7 +92,7 @@ fn compile_for_cards(toolkit: Option<&Toolkit>, cache: &Cache) -> Result<()> {
         .iter()
         .min()
         .filter(|_| toolkit.major <= PTX_MAJOR_MAX);
-    let mut flags: Vec<String> = NVCC_FLAGS.iter().map(ToString::to_string).collect();
+    let mut flags: Vec<String> = NVCC_FLAGS.split_whitespace().map(str::to_owned).collect();
     for sm in &toolkit.sms {
         flags.push(format!("-gencode=arch=compute_{sm},code=sm_{sm}"));
     }
@@ -109,7 +109,7 @@ fn compile_for_cards(toolkit: Option<&Toolkit>, cache: &Cache) -> Result<()> {
         // be newer than the toolkit accepts.
         let mut nvcc = Command::new(&toolkit.nvcc);
         nvcc.args(&flags)
-            .args(["-Wno-deprecated-gpu-targets", "--threads=0", "-fatbin"])
+            .args(["--threads=0", "-fatbin"])
             .args(["kernels/card.cu", "-o"])
             .arg(&fatbin);
         output_of(&mut nvcc).map(drop).with_context(|| {

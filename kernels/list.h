@@ -5,26 +5,16 @@
 // TEAM_KERNEL(name, Arguments, function, resident_teams): it works on lanes, and a team runs it
 // for each item. A card budgets registers for that many teams on a multiprocessor.
 
-#ifndef OCC
-#define OCC 16
-#endif
-#ifndef OCCW
-#define OCCW 12
-#endif
-#ifndef OCCF
-#define OCCF 12
-#endif
 ITEM_KERNEL(round_32, RoundArguments, round_nets<32>)
-TEAM_KERNEL(play_int8_32, PlayArguments, (play<Bytes, 32>), OCC)
-TEAM_KERNEL(play_f32_32, PlayArguments, (play<Floats, 32>), OCCF)
-#ifndef ONLY32
 ITEM_KERNEL(round_48, RoundArguments, round_nets<48>)
 ITEM_KERNEL(round_64, RoundArguments, round_nets<64>)
-TEAM_KERNEL(play_int8_48, PlayArguments, (play<Bytes, 48>), OCCW)
+
+TEAM_KERNEL(play_int8_32, PlayArguments, (play<Bytes, 32>), ROOMY_CARD ? 16 : 12)
+TEAM_KERNEL(play_int8_48, PlayArguments, (play<Bytes, 48>), ROOMY_CARD ? 16 : 8)
 TEAM_KERNEL(play_int8_64, PlayArguments, (play<Bytes, 64>), 8)
+TEAM_KERNEL(play_f32_32, PlayArguments, (play<Floats, 32>), 8)
 TEAM_KERNEL(play_f32_48, PlayArguments, (play<Floats, 48>), 8)
 TEAM_KERNEL(play_f32_64, PlayArguments, (play<Floats, 64>), 8)
-#endif
 
 ITEM_KERNEL(score_individuals, ScoreArguments, score)
 ITEM_KERNEL(merge_standings, MergeArguments, merge)

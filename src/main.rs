@@ -1,5 +1,4 @@
 //! crucible evolves small nets that duel tanks. `docs/architecture.md` maps the folders.
-#![allow(dead_code)]
 
 #[macro_use]
 mod console;

@@ -62,8 +62,8 @@ struct ByteNet {
 };
 
 struct Bytes {
-    // Only the low 16 bits count: they hold the level in two's complement.
-    using Input = Word;
+    // An input's level is its word's low byte, and a pair's levels are the low two.
+    using Pair = Word;
 
     template <u32 HIDDEN>
     using Net = ByteNet<HIDDEN>;
@@ -76,12 +76,18 @@ struct Bytes {
         return spread(static_cast<u32>(value * LEVELS));
     }
 
-    // Within 0.26% of 1 / (4 value), a third of a level. Starting Newton's step from half the
-    // usual guess brings the quarter for nothing.
+    static INLINE Pair pair(Word first, Word second) {
+        return low_bytes(first, second);
+    }
+
+    // For an input that is not negative, whose second byte is therefore zero already.
+    static INLINE Pair repeated_if(Mask again, Word input) {
+        return select(again, input * 0x101u, input);
+    }
+
+    // Out by at most a third of a level.
     static INLINE Real quarter_reciprocal(Real value) {
-        constexpr u32 ONE_EXPONENT = 1u << 23;
-        const Real half_guess = from_bits((RECIPROCAL_GUESS - ONE_EXPONENT) - bits_of(value));
-        return half_guess * fused(-value, half_guess, 1.0f);
+        return rough_quarter_reciprocal(value);
     }
 
     // Out by at most 0.12 of the game's units, which is under half a level.

@@ -52,12 +52,12 @@ INLINE void copy_together(Object& to, const Object& from) {
     }
 }
 
-// The low bytes of four words, the first lowest.
-INLINE u32 packed_bytes(u32 first, u32 second, u32 third, u32 fourth) {
-    return __byte_perm(__byte_perm(first, second, 0x40), __byte_perm(third, fourth, 0x40), 0x5410);
+// The low halves of two words.
+INLINE u32 low_halves(u32 first, u32 second) {
+    return __byte_perm(first, second, 0x5410);
 }
 
-// The same for levels that fill their words, which newer cards pack two at a time.
+// Four levels as the bytes of a word, the first lowest. Newer cards pack two at a time.
 INLINE u32 packed_levels(u32 first, u32 second, u32 third, u32 fourth) {
 #if __CUDA_ARCH__ >= 800
     u32 word;
@@ -65,28 +65,29 @@ INLINE u32 packed_levels(u32 first, u32 second, u32 third, u32 fourth) {
     asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(second), "r"(first));
     return word;
 #else
-    return packed_bytes(first, second, third, fourth);
+    return low_halves(low_bytes(first, second), low_bytes(third, fourth));
 #endif
 }
 
-INLINE void pack_senses(const Word (&inputs)[SENSES], u32 (&words)[SENSES / LEVELS_PER_WORD]) {
-    UNROLLED for (u32 first = 0; first < SENSES; first += LEVELS_PER_WORD) {
-        words[first / LEVELS_PER_WORD] =
-            packed_bytes(inputs[first], inputs[first + 1], inputs[first + 2], inputs[first + 3]);
+INLINE void pack_senses(const Word (&pairs)[SENSES / 2], u32 (&words)[SENSES / LEVELS_PER_WORD]) {
+    UNROLLED for (u32 word = 0; word < SENSES / LEVELS_PER_WORD; ++word) {
+        words[word] = low_halves(pairs[2 * word], pairs[2 * word + 1]);
     }
 }
 
 TABLE TanhTable<i8> TANH = tanh_table<i8>();
 
 INLINE u32 activation(const TanhTable<i8>& tanh, u32 sum, Scale scale) {
-    // The float whose bits are TANH_LAST is subnormal, and so is the product. Subnormals are whole
-    // multiples of the smallest float, so its bits are the rounded index, as a CPU gets it by
-    // adding ROUNDER. The instruction is spelled out so that no flag can flush it to zero.
-    float index;
-    asm("mul.rn.f32 %0, %1, %2;"
-        : "=f"(index)
-        : "f"(table_place(sum, scale)), "f"(from_bits(TANH_LAST)));
-    return tanh.levels[bits_of(index)];
+    // Small integers, read as floats, are subnormal: whole multiples of the smallest float. So one
+    // fused operation scales the place, rounds it and adds the table's address. The address is
+    // even, so ties go the same way as on a CPU, which rounds by adding ROUNDER. The instruction is
+    // spelled out so that no flag can flush subnormals to zero.
+    const u32 table = __cvta_generic_to_shared(tanh.levels);
+    float address;
+    asm("fma.rn.f32 %0, %1, %2, %3;"
+        : "=f"(address)
+        : "f"(table_place(sum, scale)), "f"(from_bits(TANH_LAST)), "f"(from_bits(table)));
+    return *static_cast<const i8*>(__cvta_shared_to_generic(bits_of(address)));
 }
 
 } // namespace

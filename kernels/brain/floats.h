@@ -7,7 +7,10 @@
 namespace {
 
 struct Floats {
-    using Input = Real;
+    struct Pair {
+        Real first;
+        Real second;
+    };
 
     template <u32 HIDDEN>
     using Net = FloatNet<HIDDEN>;
@@ -24,8 +27,18 @@ struct Floats {
         return spread(value);
     }
 
+    static INLINE Pair pair(Real first, Real second) {
+        return {first, second};
+    }
+
+    // The input, then either itself again or zero.
+    static INLINE Pair repeated_if(Mask again, Real input) {
+        return {input, select(again, input, 0.0f)};
+    }
+
     static INLINE Real quarter_reciprocal(Real value) {
-        return reciprocal(value) * 0.25f;
+        const Real rough = rough_quarter_reciprocal(value);
+        return fused(rough, fused(value * -4.0f, rough, 1.0f), rough);
     }
 
     // The root, or a huge number if there is none.

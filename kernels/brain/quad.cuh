@@ -19,6 +19,8 @@ INLINE u32 own_table() {
 
 struct FloatSums {
     static constexpr u32 VALUES_PER_WORD = 1;
+    // A duel's inputs are too many to hold, so all the units take them in one rolled loop.
+    static constexpr bool INPUTS_FIT_REGISTERS = false;
     using Trim = float;
 
     static INLINE u32 start(float bias) {
@@ -36,9 +38,10 @@ struct FloatSums {
 
     INLINE void load() {}
 
-    static INLINE void pack(const Real (&inputs)[SENSES], u32 (&words)[SENSES]) {
-        UNROLLED for (u32 input = 0; input < SENSES; ++input) {
-            words[input] = bits_of(inputs[input]);
+    static INLINE void pack(const Floats::Pair (&pairs)[SENSES / 2], u32 (&words)[SENSES]) {
+        UNROLLED for (u32 pair = 0; pair < SENSES / 2; ++pair) {
+            words[2 * pair] = bits_of(pairs[pair].first);
+            words[2 * pair + 1] = bits_of(pairs[pair].second);
         }
     }
 
@@ -53,6 +56,7 @@ struct FloatSums {
 
 struct ByteSums {
     static constexpr u32 VALUES_PER_WORD = LEVELS_PER_WORD;
+    static constexpr bool INPUTS_FIT_REGISTERS = true;
     using Trim = Scale;
 
     static INLINE u32 start(Scale) {
@@ -79,7 +83,8 @@ struct ByteSums {
         copy_together(tanh, TANH);
     }
 
-    static INLINE void pack(const Word (&inputs)[SENSES], u32 (&words)[SENSES / LEVELS_PER_WORD]) {
+    static INLINE void pack(const Word (&inputs)[SENSES / 2],
+                            u32 (&words)[SENSES / LEVELS_PER_WORD]) {
         pack_senses(inputs, words);
     }
 
@@ -88,7 +93,7 @@ struct ByteSums {
     }
 
     INLINE u32 word(const u32* sums, const Scale* scales) const {
-        return packed_bytes(
+        return packed_levels(
             activation(tanh, sums[0], scales[0]), activation(tanh, sums[1], scales[1]),
             activation(tanh, sums[2], scales[2]), activation(tanh, sums[3], scales[3]));
     }
@@ -96,9 +101,9 @@ struct ByteSums {
     TanhTable<i8> tanh;
 };
 
-// A layer as `SHARERS` lanes read it: each takes an equal run of its units. This kind is copied to
-// shared memory, with the lanes' chunks side by side so that they fall in different banks.
-template <class Sums, u32 INPUTS, u32 UNITS, u32 SHARERS, bool COPIED>
+// A layer in shared memory, as `SHARERS` lanes read it: each takes an equal run of its units. The
+// lanes' chunks lie side by side, so that they fall in different banks.
+template <class Sums, u32 INPUTS, u32 UNITS, u32 SHARERS>
 class QuadLayer {
   public:
     static constexpr u32 CHUNKS = INPUTS / Sums::VALUES_PER_WORD / CHUNK_WORDS;
@@ -106,103 +111,90 @@ class QuadLayer {
 
     template <class Layer>
     INLINE void load(const Layer& layer) {
-        for (u32 index = lane_index(); index < UNITS * CHUNKS; index += LANES) {
+        const auto* source = reinterpret_cast<const uint4*>(layer.weights);
+#pragma unroll 8
+        for (u32 first = 0; first < UNITS * CHUNKS; first += LANES) {
+            const u32 index = first + lane_index();
             const u32 unit = index / CHUNKS;
-            weights[index % CHUNKS][unit % RUN][unit / RUN] =
-                reinterpret_cast<const Chunk*>(layer.weights)[index];
+            if (UNITS * CHUNKS % LANES == 0 || unit < UNITS) {
+                const uint4 words = __ldg(source + index);
+                weights[index % CHUNKS][unit % RUN * SHARERS + unit / RUN] = {
+                    {words.x, words.y, words.z, words.w}};
+            }
         }
-        for (u32 unit = lane_index(); unit < UNITS; unit += LANES) {
-            runs[unit / RUN].trims[unit % RUN] = Sums::trims(layer)[unit];
+        UNROLLED for (u32 first = 0; first < UNITS; first += LANES) {
+            const u32 unit = first + lane_index();
+            if (unit < UNITS) {
+                trims[unit % RUN / TRIMS_PER_CHUNK][unit / RUN][unit % RUN % TRIMS_PER_CHUNK] =
+                    Sums::trims(layer)[unit];
+            }
         }
     }
 
     INLINE Chunk weight(u32 sharer, u32 unit, u32 chunk) const {
-        return weights[chunk][unit][sharer];
+        return weights[chunk][unit * SHARERS + sharer];
     }
 
     INLINE typename Sums::Trim trim(u32 sharer, u32 unit) const {
-        return runs[sharer].trims[unit];
+        return trims[unit / TRIMS_PER_CHUNK][sharer][unit % TRIMS_PER_CHUNK];
     }
 
   private:
-    Chunk weights[CHUNKS][RUN][SHARERS];
-    struct alignas(16) {
-        typename Sums::Trim trims[RUN];
-        Chunk padding;
-    } runs[SHARERS];
+    static constexpr u32 TRIMS_PER_CHUNK = sizeof(Chunk) / sizeof(typename Sums::Trim);
+    // Spreads the stores of `load` over the banks, where a row is long enough for that to matter.
+    static constexpr u32 PADDING = CHUNKS >= 8;
+
+    Chunk weights[CHUNKS][UNITS + PADDING];
+    typename Sums::Trim trims[(RUN + TRIMS_PER_CHUNK - 1) / TRIMS_PER_CHUNK][SHARERS]
+                             [TRIMS_PER_CHUNK];
 };
 
-// This kind is read where it lies, through the cache, for nets too large for shared memory.
-template <class Sums, u32 INPUTS, u32 UNITS, u32 SHARERS>
-class QuadLayer<Sums, INPUTS, UNITS, SHARERS, false> {
+// Passes a warp's duels through layers, each of which replaces the values in the exchange.
+template <class Sums, u32 HIDDEN>
+class QuadPass {
   public:
-    static constexpr u32 CHUNKS = INPUTS / CHUNK_WORDS;
-    static constexpr u32 RUN = UNITS / SHARERS;
+    // Two copies of the brain's code, one for each side, would not fit the instruction cache.
+    static constexpr bool ONE_COPY = true;
 
-    INLINE void load(const FloatLayer<INPUTS, UNITS>& stored) {
-        if (lane_index() == 0) {
-            layer = &stored;
-        }
-    }
+  protected:
+    using First = QuadLayer<Sums, SENSES, HIDDEN, MEMBERS>;
+    using Second = QuadLayer<Sums, HIDDEN, HIDDEN, MEMBERS>;
+    // There are too few outputs to share out, so each lane takes its own duel's.
+    using Third = QuadLayer<Sums, HIDDEN, OUTPUTS, 1>;
 
-    INLINE Chunk weight(u32 sharer, u32 unit, u32 chunk) const {
-        const auto* row = reinterpret_cast<const uint4*>(layer->weights[sharer * RUN]);
-        const uint4 words = __ldg(row + unit * CHUNKS + chunk);
-        return {{words.x, words.y, words.z, words.w}};
-    }
-
-    INLINE float trim(u32 sharer, u32 unit) const {
-        return __ldg(layer->biases + sharer * RUN + unit);
-    }
-
-  private:
-    const FloatLayer<INPUTS, UNITS>* layer;
-};
-
-template <class Sums, u32 HIDDEN, bool COPIED>
-class QuadBrain {
-  public:
-    template <class Net>
-    INLINE void load(u32 side, const Net& net) {
-        arithmetic.load();
-        nets[side].first.load(net.first);
-        nets[side].second.load(net.second);
-        nets[side].third.load(net.third);
-    }
-
-    template <class Input>
-    INLINE void think(u32 side, const Input (&inputs)[SENSES], Real (&outputs)[OUTPUTS]) {
+    template <class Pair>
+    INLINE void begin(const Pair (&inputs)[SENSES / 2]) {
         u32 words[SENSES / Sums::VALUES_PER_WORD];
         Sums::pack(inputs, words);
         exchange.post(own_seat(), own_table(), words);
-        apply_hidden(nets[side].first);
-        apply_hidden(nets[side].second);
+    }
 
-        // There are too few outputs to share out, so each lane takes its own duel's.
+    INLINE void finish(const Third& layer, Real (&outputs)[OUTPUTS]) {
         u32 sums[1][OUTPUTS];
-        add_up(nets[side].third, 0, own_seat(), sums);
+        add_up(layer, 0, 0, own_seat(), sums);
         UNROLLED for (u32 output = 0; output < OUTPUTS; ++output) {
-            outputs[output] = arithmetic.output(sums[0][output], nets[side].third.trim(0, output));
+            outputs[output] = arithmetic.output(sums[0][output], layer.trim(0, output));
         }
     }
 
-  private:
-    template <class Layer, u32 DUELS>
-    INLINE void add_up(const Layer& layer, u32 sharer, u32 first_duel,
-                       u32 (&sums)[DUELS][Layer::RUN]) {
-        UNROLLED for (u32 unit = 0; unit < Layer::RUN; ++unit) {
+    // The sums of some units of a sharer's run, for some duels of the quad.
+    template <class Layer, u32 DUELS, u32 UNITS>
+    INLINE void add_up(const Layer& layer, u32 sharer, u32 first_unit, u32 first_duel,
+                       u32 (&sums)[DUELS][UNITS]) {
+        UNROLLED for (u32 unit = 0; unit < UNITS; ++unit) {
             UNROLLED for (u32 duel = 0; duel < DUELS; ++duel) {
-                sums[duel][unit] = Sums::start(layer.trim(sharer, unit));
+                sums[duel][unit] = Sums::start(layer.trim(sharer, first_unit + unit));
             }
         }
-#pragma unroll 2
+        constexpr u32 CHUNKS_AT_ONCE = Sums::INPUTS_FIT_REGISTERS ? Layer::CHUNKS : 2;
+#pragma unroll CHUNKS_AT_ONCE
         for (u32 chunk = 0; chunk < Layer::CHUNKS; ++chunk) {
             Chunk inputs[DUELS];
             UNROLLED for (u32 duel = 0; duel < DUELS; ++duel) {
                 inputs[duel] = exchange.at(chunk, first_duel + duel, own_table());
             }
-            UNROLLED for (u32 unit = 0; unit < Layer::RUN; ++unit) {
-                const Chunk weights = layer.weight(sharer, unit, chunk);
+            UNROLLED for (u32 unit = 0; unit < UNITS; ++unit) {
+                const Chunk weights = layer.weight(sharer, first_unit + unit, chunk);
                 UNROLLED for (u32 word = 0; word < CHUNK_WORDS; ++word) {
                     UNROLLED for (u32 duel = 0; duel < DUELS; ++duel) {
                         sums[duel][unit] = Sums::add(sums[duel][unit], weights.word[word],
@@ -213,35 +205,46 @@ class QuadBrain {
         }
     }
 
-    // Replaces the layer's inputs in the exchange with its outputs.
     template <class Layer>
     INLINE void apply_hidden(const Layer& layer) {
-        constexpr u32 RUN_WORDS = Layer::RUN / Sums::VALUES_PER_WORD;
+        constexpr u32 PER_WORD = Sums::VALUES_PER_WORD;
+        // Finishing a word at a time mixes table look-ups in among the products.
+        constexpr u32 BATCH = Sums::INPUTS_FIT_REGISTERS ? PER_WORD : Layer::RUN;
+        u32 words[MEMBERS][Layer::RUN / PER_WORD];
+        UNROLLED for (u32 first = 0; first < Layer::RUN; first += BATCH) {
+            u32 sums[MEMBERS][BATCH];
+            add_up(layer, own_seat(), first, 0, sums);
+            typename Sums::Trim trims[BATCH];
+            UNROLLED for (u32 unit = 0; unit < BATCH; ++unit) {
+                trims[unit] = layer.trim(own_seat(), first + unit);
+            }
+            UNROLLED for (u32 duel = 0; duel < MEMBERS; ++duel) {
+                UNROLLED for (u32 unit = 0; unit < BATCH; unit += PER_WORD) {
+                    words[duel][(first + unit) / PER_WORD] =
+                        arithmetic.word(sums[duel] + unit, trims + unit);
+                }
+            }
+        }
+        replace_inputs(words);
+    }
+
+    template <u32 WORDS>
+    INLINE void replace_inputs(const u32 (&words)[MEMBERS][WORDS]) {
         // The most words that can be stored at once without straddling two chunks.
-        constexpr u32 PIECE_WORDS = RUN_WORDS % 4 == 0 ? 4 : RUN_WORDS % 2 == 0 ? 2 : 1;
+        constexpr u32 PIECE_WORDS = WORDS % 4 == 0 ? 4 : WORDS % 2 == 0 ? 2 : 1;
         struct alignas(4 * PIECE_WORDS) Piece {
             u32 word[PIECE_WORDS];
         };
-
-        u32 sums[MEMBERS][Layer::RUN];
-        add_up(layer, own_seat(), 0, sums);
-        typename Sums::Trim trims[Layer::RUN];
-        UNROLLED for (u32 unit = 0; unit < Layer::RUN; ++unit) {
-            trims[unit] = layer.trim(own_seat(), unit);
-        }
         __syncwarp();
-        UNROLLED for (u32 first = 0; first < RUN_WORDS; first += PIECE_WORDS) {
-            Piece pieces[MEMBERS];
-            UNROLLED for (u32 word = 0; word < PIECE_WORDS; ++word) {
-                const u32 unit = (first + word) * Sums::VALUES_PER_WORD;
-                UNROLLED for (u32 duel = 0; duel < MEMBERS; ++duel) {
-                    pieces[duel].word[word] = arithmetic.word(sums[duel] + unit, trims + unit);
-                }
-            }
-            const u32 place = own_seat() * RUN_WORDS + first;
+        UNROLLED for (u32 first = 0; first < WORDS; first += PIECE_WORDS) {
+            const u32 place = own_seat() * WORDS + first;
             UNROLLED for (u32 duel = 0; duel < MEMBERS; ++duel) {
+                Piece piece;
+                UNROLLED for (u32 word = 0; word < PIECE_WORDS; ++word) {
+                    piece.word[word] = words[duel][first + word];
+                }
                 Chunk& chunk = exchange.at(place / CHUNK_WORDS, duel, own_table());
-                *reinterpret_cast<Piece*>(chunk.word + place % CHUNK_WORDS) = pieces[duel];
+                *reinterpret_cast<Piece*>(chunk.word + place % CHUNK_WORDS) = piece;
             }
         }
         __syncwarp();
@@ -251,11 +254,72 @@ class QuadBrain {
 
     Sums arithmetic;
     Exchange<HIDDEN / Sums::VALUES_PER_WORD / CHUNK_WORDS> exchange;
+};
+
+// Keeps both nets in shared memory.
+template <class Sums, u32 HIDDEN>
+class QuadBrain : public QuadPass<Sums, HIDDEN> {
+  public:
+    template <class Net>
+    INLINE void load(u32 side, const Net& net) {
+        this->arithmetic.load();
+        nets[side].first.load(net.first);
+        nets[side].second.load(net.second);
+        nets[side].third.load(net.third);
+    }
+
+    template <class Pair>
+    INLINE void think(u32 side, const Pair (&inputs)[SENSES / 2], Real (&outputs)[OUTPUTS]) {
+        this->begin(inputs);
+        this->apply_hidden(nets[side].first);
+        this->apply_hidden(nets[side].second);
+        this->finish(nets[side].third, outputs);
+    }
+
+  private:
+    using Pass = QuadPass<Sums, HIDDEN>;
+
     struct {
-        QuadLayer<Sums, SENSES, HIDDEN, MEMBERS, COPIED> first;
-        QuadLayer<Sums, HIDDEN, HIDDEN, MEMBERS, COPIED> second;
-        QuadLayer<Sums, HIDDEN, OUTPUTS, 1, COPIED> third;
+        typename Pass::First first;
+        typename Pass::Second second;
+        typename Pass::Third third;
     } nets[SIDES];
+};
+
+// Fetches each layer as it is needed, for nets that would crowd other warps out of shared memory.
+template <u32 HIDDEN>
+class StreamingBrain : public QuadPass<FloatSums, HIDDEN> {
+  public:
+    INLINE void load(u32 side, const FloatNet<HIDDEN>& net) {
+        if (lane_index() == 0) {
+            nets[side] = &net;
+        }
+        __syncwarp();
+    }
+
+    INLINE void think(u32 side, const Floats::Pair (&inputs)[SENSES / 2],
+                      Real (&outputs)[OUTPUTS]) {
+        const FloatNet<HIDDEN>& net = *nets[side];
+        this->begin(inputs);
+        first.load(net.first);
+        third.load(net.third);
+        __syncwarp();
+        this->apply_hidden(first);
+        second.load(net.second);
+        __syncwarp();
+        this->apply_hidden(second);
+        this->finish(third, outputs);
+    }
+
+  private:
+    using Pass = QuadPass<FloatSums, HIDDEN>;
+
+    const FloatNet<HIDDEN>* nets[SIDES];
+    union {
+        typename Pass::First first;
+        typename Pass::Second second;
+    };
+    typename Pass::Third third;
 };
 
 } // namespace

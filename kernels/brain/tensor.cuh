@@ -172,6 +172,8 @@ class TensorOutputLayer {
 template <u32 HIDDEN>
 class TensorBrain {
   public:
+    // Two copies of a wider brain's code would not fit the instruction cache.
+    static constexpr bool ONE_COPY = HIDDEN > 32;
     INLINE void load(u32 side, const ByteNet<HIDDEN>& net) {
         copy_together(tanh, TANH);
         nets[side].first.load(net.first);
@@ -179,7 +181,7 @@ class TensorBrain {
         nets[side].third.load(net.third);
     }
 
-    INLINE void think(u32 side, const Word (&inputs)[SENSES], Real (&outputs)[OUTPUTS]) {
+    INLINE void think(u32 side, const Word (&inputs)[SENSES / 2], Real (&outputs)[OUTPUTS]) {
         const auto first = nets[side].first.apply(share(inputs), tanh);
         const auto second = nets[side].second.apply(first, tanh);
         nets[side].third.apply(second, tanh, outputs);
@@ -188,7 +190,7 @@ class TensorBrain {
   private:
     static_assert(SENSES == 2 * GROUP, "one matrix load fetches two groups of two duels");
 
-    INLINE Operand<2> share(const Word (&inputs)[SENSES]) {
+    INLINE Operand<2> share(const Word (&inputs)[SENSES / 2]) {
         u32 words[SENSES / LEVELS_PER_WORD];
         pack_senses(inputs, words);
         exchange.post(own_member(), own_quad(), words);

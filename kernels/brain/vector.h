@@ -14,11 +14,14 @@ constexpr u32 units_at_once(u32 units) {
 template <u32 HIDDEN>
 class VectorFloatBrain {
   public:
+    static constexpr bool ONE_COPY = false;
     void load(u32 side, const FloatNet<HIDDEN>& net) {
         nets[side] = &net;
     }
 
-    STAGE void think(u32 side, const Real (&inputs)[SENSES], Real (&outputs)[OUTPUTS]) {
+    STAGE void think(u32 side, const Floats::Pair (&pairs)[SENSES / 2], Real (&outputs)[OUTPUTS]) {
+        Real inputs[SENSES];
+        __builtin_memcpy(inputs, pairs, sizeof inputs);
         Real first[HIDDEN];
         Real second[HIDDEN];
         apply(nets[side]->first, inputs, first);
@@ -51,6 +54,11 @@ class VectorFloatBrain {
     const FloatNet<HIDDEN>* nets[SIDES];
 };
 
+// The low byte, read as signed.
+INLINE Word level_in(Word word) {
+    return reinterpreted<Word>(reinterpreted<Mask>(word << 24) >> 24);
+}
+
 TABLE TanhTable<i32> TANH = tanh_table<i32>();
 
 // x86 multiplies pairs of 16-bit levels in one instruction; elsewhere a word holds one level.
@@ -76,8 +84,7 @@ constexpr u32 LEVELS_PER_WORD = 1;
 
 template <class Level>
 INLINE auto packed(const Level* levels) {
-    constexpr u32 SIGN = 0x8000u;
-    return ((levels[0] & 0xffffu) ^ SIGN) - SIGN;
+    return levels[0];
 }
 
 INLINE Word products(Word levels, u32 weights) {
@@ -149,13 +156,19 @@ class VectorByteLayer {
 template <u32 HIDDEN>
 class VectorByteBrain {
   public:
+    static constexpr bool ONE_COPY = false;
     STAGE void load(u32 side, const ByteNet<HIDDEN>& net) {
         nets[side].first.load(net.first);
         nets[side].second.load(net.second);
         nets[side].third.load(net.third);
     }
 
-    STAGE void think(u32 side, const Word (&inputs)[SENSES], Real (&outputs)[OUTPUTS]) {
+    STAGE void think(u32 side, const Word (&pairs)[SENSES / 2], Real (&outputs)[OUTPUTS]) {
+        Word inputs[SENSES];
+        UNROLLED for (u32 pair = 0; pair < SENSES / 2; ++pair) {
+            inputs[2 * pair] = level_in(pairs[pair]);
+            inputs[2 * pair + 1] = level_in(pairs[pair] >> 8);
+        }
         Word first[HIDDEN];
         Word second[HIDDEN];
         Word third[OUTPUTS];

@@ -47,6 +47,8 @@ struct BreedArguments {
     u32 seed;
     u32 generation;
     float sigma;
+    // The share of a parent's weight that a mutated child keeps.
+    float retention;
 };
 
 INLINE void breed(const BreedArguments& arguments, u32 item) {
@@ -60,7 +62,8 @@ INLINE void breed(const BreedArguments& arguments, u32 item) {
     for_each_run_of_weights(item, arguments.stride, [&](u32 first) {
         const Real weight = load_lanes(from + first);
         const Real noise = gauss(mix(key, lane_index() + first));
-        store_lanes(to + first, is_elite ? weight : fused(noise, arguments.sigma, weight));
+        const Real mutated = fused(noise, arguments.sigma, weight * arguments.retention);
+        store_lanes(to + first, is_elite ? weight : mutated);
     });
 }
 

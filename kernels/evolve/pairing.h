@@ -32,8 +32,6 @@ struct Contest {
     u32 hall_count;
     u32 hall_next;
     u32 hall_slots;
-    u32 trial_close;
-    u32 trial_steps;
 };
 
 // Half the draws from the hall are from its newest few.
@@ -52,8 +50,23 @@ INLINE bool is_match(const Contest& contest) {
     return contest.pairing == Pairing::YARDSTICK || contest.pairing == Pairing::LADDER;
 }
 
-template <class Number>
-INLINE Number first_duel_of(const Contest& contest, Number bout) {
+// Nets learn to wait for a script to come to them, so two of them never meet, and a draw in
+// opposite corners teaches nothing. A shared pairing therefore presses its duels between nets: they
+// get a third of the steps, and a draw counts for more the nearer the tanks have come to a fight.
+INLINE bool is_pressed(const Contest& contest, Opponent opponent) {
+    return contest.pairing == Pairing::SHARED && opponent.source != Source::SCRIPT;
+}
+
+INLINE u32 pressed_steps(const Contest& contest) {
+    return (contest.steps + 2) / 3;
+}
+
+// What a pressed draw gains, from minus one score to plus one.
+INLINE Word pressed_draw_points(const Duel& duel) {
+    return nearest_integer(fused(engagement(duel), 2.0f * SCORE_ONE, -1.0f * SCORE_ONE));
+}
+
+INLINE u32 first_duel_of(const Contest& contest, u32 bout) {
     return bout * contest.duels / contest.bouts;
 }
 
@@ -66,12 +79,6 @@ INLINE u32 entrant_key(const Contest& contest, u32 entrant) {
 
 INLINE Word duel_key(u32 entrant_key, Word duel) {
     return mix(entrant_key, duel + 1u);
-}
-
-// A bout's own stream, in a shared pairing. The complement keeps it apart from every duel's.
-template <class Number>
-INLINE Number bout_stream(u32 entrant_key, Number bout) {
-    return mix(entrant_key, ~bout);
 }
 
 INLINE u32 draw_from_hall(const Contest& contest, u32& stream) {
@@ -91,18 +98,20 @@ INLINE Opponent opponent_in(const Contest& contest, u32 entrant, u32 bout) {
     const u32 key = entrant_key(contest, entrant);
     u32 stream = key;
     float lot = draw(stream);
+    float lots = 1;
     if (contest.pairing == Pairing::SHARED) {
         // Evenly spaced lots split each generation as nearly as whole bouts can, and the random
-        // start makes the shares exact over many generations.
-        constexpr u32 JUST_UNDER_ONE = 0x3f7fffffu;
-        lot = quotient(lot + to_real(bout), to_real(contest.bouts));
-        lot = from_bits(least(bits_of(lot), JUST_UNDER_ONE));
-        stream = bout_stream(key, bout);
+        // start makes the shares exact over many generations. Dropping the lot's last bits keeps
+        // the sum exact, and so below the number of lots.
+        lot = fused(to_real(stream >> 16), 1.0f / (1 << 16), to_real(bout));
+        lots = to_real(contest.bouts);
+        // The complement keeps a bout's stream apart from every duel's.
+        stream = mix(key, ~bout);
     }
-    if (lot < contest.sparring_share) {
+    if (lot < contest.sparring_share * lots) {
         return {Source::SCRIPT, 0};
     }
-    if (contest.rungs > 0 && lot < contest.sparring_share + contest.ladder_share) {
+    if (contest.rungs > 0 && lot < (contest.sparring_share + contest.ladder_share) * lots) {
         return {Source::LADDER, draw_index(stream, contest.rungs)};
     }
     return {Source::HALL, draw_from_hall(contest, stream)};
@@ -122,8 +131,8 @@ INLINE Script script_in(const Contest& contest, u32 entrant_key, Word duel) {
         return yardstick();
     }
     if (contest.pairing == Pairing::SHARED) {
-        const Word bout = ((duel + 1u) * contest.bouts - 1u) / contest.duels;
-        return draw_sparring_partner(bout_stream(entrant_key, bout));
+        // Each arena has its own partner, so no generation is ranked on one script's quirks.
+        return draw_sparring_partner(mix(duel_key(entrant_key, duel), EVERYBODY));
     }
     u32 stream = entrant_key;
     // The first draw was the lot.

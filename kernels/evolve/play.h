@@ -14,6 +14,7 @@ struct Tally {
     u64 won;
     u64 lost;
     u64 steps;
+    // Only the low 32 bits count: the carries into the others depend on the cut into tasks.
     u64 digest;
 };
 
@@ -22,8 +23,6 @@ struct PlayArguments {
     // Duels against scripts are short and uneven, so they go in larger tasks, whose lanes take the
     // next duel as they finish. This many make a task.
     u32 scripted_task_duels;
-    // Whether those tasks are started before the others, as the longer kind should be.
-    u32 scripted_first;
     // Nets in the brain's own form.
     const void* learners;
     const void* hall;
@@ -40,17 +39,12 @@ struct Task {
 };
 
 // The host cannot know who drew a script, so each entrant is given items for both kinds of task.
-// Those that it does not need come out empty.
+// Those that it does not need come out empty. The scripted tasks, being the longest, go first.
 INLINE Task task_of(const PlayArguments& arguments, u32 item) {
     const Contest& contest = arguments.contest;
     const u32 size = arguments.scripted_task_duels;
     const u32 pieces = (contest.duels + size - 1) / size;
     const u32 scripted_items = contest.entrants * pieces;
-    const u32 bout_items = contest.entrants * contest.bouts;
-    if (!arguments.scripted_first) {
-        item = item < bout_items ? item + scripted_items : item - bout_items;
-    }
-
     if (item < scripted_items) {
         const u32 entrant = item / pieces;
         const u32 first = item % pieces * size;
@@ -64,36 +58,43 @@ INLINE Task task_of(const PlayArguments& arguments, u32 item) {
     return {entrant, opponent, first_duel_of(contest, bout), end};
 }
 
-// What a lane is playing.
-struct Seat {
-    Word number;
-    Script script;
-    Duel duel;
-};
+// A task's part of a Tally. Its 256 duels at most overflow no sum but the digest.
+struct TaskTally {
+    TeamSum points;
+    TeamSum won;
+    TeamSum lost;
+    TeamSum steps;
+    TeamSum digest;
 
-// A lane's share of a Tally. A task has at most 256 duels, so two counts fit in one word.
-struct LaneTally {
-    static constexpr u32 LOSS = 1 << 16;
+    INLINE void clear() {
+        points.clear();
+        won.clear();
+        lost.clear();
+        steps.clear();
+        digest.clear();
+    }
 
-    Word points;
-    Word decided;
-    Word steps;
-    Word digest;
-
-    INLINE void add(const Verdict& verdict, Word key) {
-        points += verdict.points;
-        decided += select(verdict.won, 1u, select(verdict.lost, LOSS, 0u));
-        steps += verdict.steps;
-        digest += hash(verdict.fingerprint ^ key);
+    INLINE void add(Mask finished, const Verdict& verdict, Word serial_number) {
+        points.add(finished, verdict.points);
+        won.add(finished & verdict.won, spread(1u));
+        lost.add(finished & verdict.lost, spread(1u));
+        steps.add(finished, verdict.steps);
+        digest.add(finished, hash(verdict.fingerprint ^ serial_number));
     }
 
     INLINE void add_to(Tally& tally) const {
-        add_to_total(tally.points, points);
-        add_to_total(tally.won, decided % LOSS);
-        add_to_total(tally.lost, decided / LOSS);
-        add_to_total(tally.steps, steps);
-        add_to_total(tally.digest, digest);
+        points.add_to(tally.points);
+        won.add_to(tally.won);
+        lost.add_to(tally.lost);
+        steps.add_to(tally.steps);
+        digest.add_to(tally.digest);
     }
+};
+
+// What a lane is playing.
+struct Seat {
+    Script script;
+    Duel duel;
 };
 
 template <class Precision, u32 HIDDEN>
@@ -115,41 +116,42 @@ INLINE void play(const PlayArguments& arguments, u32 item) {
     }
 
     const u32 key = entrant_key(contest, task.entrant);
-    const bool trial = !scripted && contest.pairing == Pairing::SHARED;
-    const bool close_quarters = trial && contest.trial_close;
-    const float step_limit = to_real(trial ? contest.trial_steps : contest.steps);
+    const bool pressed = is_pressed(contest, task.opponent);
+    const float step_limit = to_real(pressed ? pressed_steps(contest) : contest.steps);
+    TEAM_LOCAL TaskTally tally;
+    tally.clear();
+
     Seat seat = {};
-    LaneTally tally = {};
-    u32 next_duel = task.first_duel;
+    Word number = {};
+    u32 next_number = task.first_duel;
     Mask vacant = !Mask{};
     u32 vacancies = team_vote(vacant);
     do {
+        number = select(vacant, votes_below(vacancies) + next_number, number);
+        next_number += vote_count(vacancies);
         // A lane left without a duel of the task plays on uncounted, to keep the team in step.
-        const Word number = votes_below(vacancies) + next_duel;
-        const bool first_round = next_duel == task.first_duel;
-        next_duel += vote_count(vacancies);
-        seat.number = select(vacant, number, seat.number);
-        const Mask playing = seat.number < task.end_duel;
-        where(first_round ? vacant : vacant & playing, seat, [&](Seat& fresh) {
+        const Mask playing = number < task.end_duel;
+        where(vacant & playing, seat, [&](Seat& fresh) {
             fresh.script = script_in(contest, key, number);
-            spawn(fresh.duel, duel_key(key, number), close_quarters);
+            spawn(fresh.duel, duel_key(key, number));
         });
 
         do {
             Actions actions[SIDES];
-            actions[LEARNER] = decide(brain, seat.duel, LEARNER);
-            actions[OPPONENT] = scripted ? scripted_actions(seat.duel, seat.script)
-                                         : decide(brain, seat.duel, OPPONENT);
+            decide(brain, seat.duel, scripted, seat.script, actions);
             advance(seat.duel, actions);
             vacant = playing & is_over(seat.duel, step_limit);
             vacancies = team_vote(vacant);
         } while (vacancies == 0);
 
-        where(vacant, tally, [&](LaneTally& sums) {
-            sums.add(verdict(seat.duel, step_limit), seat.number + task.entrant * contest.duels);
-        });
+        Verdict result = verdict(seat.duel, step_limit);
+        if (pressed) {
+            result.points +=
+                select(result.won | result.lost, spread(0u), pressed_draw_points(seat.duel));
+        }
+        tally.add(vacant, result, number + task.entrant * contest.duels);
         // Every lane that finishes takes a number, so all are idle once LANES numbers are spare.
-    } while (next_duel + vote_count(vacancies) < task.end_duel + LANES);
+    } while (next_number + vote_count(vacancies) < task.end_duel + LANES);
 
     const u32 line = is_match(contest) ? task.entrant / contest.groups : task.entrant;
     tally.add_to(arguments.tallies[0]);

@@ -45,12 +45,14 @@ inline float coordinate(Real value) {
     return (value[0] + HALF_SIDE) / UNIT;
 }
 
-inline float sense_value(Real input) {
-    return input[0];
+inline void record_pair(Floats::Pair pair, float* senses) {
+    senses[0] = pair.first[0];
+    senses[1] = pair.second[0];
 }
 
-inline float sense_value(Word input) {
-    return static_cast<i16>(input[0]) / LEVELS;
+inline void record_pair(Bytes::Pair pair, float* senses) {
+    senses[0] = Bytes::output(level_in(pair))[0];
+    senses[1] = Bytes::output(level_in(pair >> 8))[0];
 }
 
 template <class Precision>
@@ -68,10 +70,10 @@ STAGE TankRecord record_tank(const Duel& duel, u32 side, Actions actions) {
         {},
         {actions.turn[0], actions.throttle[0], actions.trigger[0]},
     };
-    typename Precision::Input inputs[SENSES];
-    sense<Precision>(duel, side, inputs);
-    for (u32 index = 0; index < SENSES; ++index) {
-        record.senses[index] = sense_value(inputs[index]);
+    typename Precision::Pair pairs[SENSES / 2];
+    sense<Precision>(duel, side, pairs);
+    for (u32 pair = 0; pair < SENSES / 2; ++pair) {
+        record_pair(pairs[pair], record.senses + 2 * pair);
     }
     return record;
 }
@@ -84,7 +86,7 @@ void trace(const TraceArguments& arguments, u32) {
     brain.load(LEARNER, nets[LEARNER]);
     brain.load(OPPONENT, nets[OPPONENT]);
     Duel duel;
-    spawn(duel, spread(mix(arguments.seed, 0u, 0u, arguments.number + 1)), false);
+    spawn(duel, spread(mix(arguments.seed, 0u, 0u, arguments.number + 1)));
 
     DuelRecord& record = *arguments.duel;
     record = {2 * HALF_SIDE / UNIT, TANK_RADIUS / UNIT, SIGHT_RANGE / UNIT, STEP_SECONDS, {}, 0, 0};
@@ -97,10 +99,8 @@ void trace(const TraceArguments& arguments, u32) {
 
     const float step_limit = to_real(arguments.steps);
     while (true) {
-        const Actions actions[SIDES] = {decide(brain, duel, LEARNER),
-                                        arguments.against_yardstick
-                                            ? scripted_actions(duel, yardstick())
-                                            : decide(brain, duel, OPPONENT)};
+        Actions actions[SIDES];
+        decide(brain, duel, arguments.against_yardstick, yardstick(), actions);
         for (u32 side = 0; side < SIDES; ++side) {
             arguments.frames[record.frames][side] =
                 record_tank<Precision>(duel, side, actions[side]);

@@ -75,6 +75,20 @@ INLINE u32 greatest(u32 left, u32 right) {
     return max(left, right);
 }
 
+// From sm_90 these two are one instruction each.
+INLINE u32 least(u32 first, u32 second, u32 third) {
+    return __vimin3_u32(first, second, third);
+}
+
+INLINE u32 greatest(u32 first, u32 second, u32 third) {
+    return __vimax3_u32(first, second, third);
+}
+
+// The two words' low bytes, as the two lowest of the result.
+INLINE u32 low_bytes(u32 first, u32 second) {
+    return __byte_perm(first, second, 0x40);
+}
+
 template <class Value>
 INLINE Value select(Mask condition, Value chosen, Value otherwise) {
     return condition ? chosen : otherwise;
@@ -101,7 +115,7 @@ INLINE void store_lanes(float* values, Real value) {
     values[lane_index()] = value;
 }
 
-// One bit for each lane. Like the two below, the whole team must call it together.
+// One bit for each lane. The whole team must call it together.
 INLINE u32 team_vote(Mask lanes) {
     return __ballot_sync(WHOLE_WARP, lanes);
 }
@@ -115,14 +129,31 @@ INLINE u32 vote_count(u32 votes) {
     return __popc(votes);
 }
 
-// Adds the lanes' words to a total that other teams add to as well. Integer sums do not depend on
-// their order, so neither the split into teams nor their timing can change a result.
-INLINE void add_to_total(u64& total, Word addend) {
-    u64 sum = addend;
-    for (u32 distance = LANES / 2; distance > 0; distance /= 2) {
-        sum += __shfl_xor_sync(WHOLE_WARP, sum, distance);
+// A sum, modulo 2^32, that a team keeps as a TEAM_LOCAL. Integer sums do not depend on their order,
+// so neither the split into teams nor their timing can change a result.
+class TeamSum {
+  public:
+    INLINE void clear() {
+        if (lane_index() == 0) {
+            sum = 0;
+        }
+        __syncwarp();
     }
-    if (lane_index() == 0) {
-        atomicAdd(&total, sum);
+
+    INLINE void add(Mask lanes, Word addend) {
+        if (lanes) {
+            atomicAdd(&sum, addend);
+        }
     }
-}
+
+    // Adds it to a total that other teams add to as well.
+    INLINE void add_to(u64& total) const {
+        __syncwarp();
+        if (lane_index() == 0) {
+            atomicAdd(&total, u64{sum});
+        }
+    }
+
+  private:
+    u32 sum;
+};

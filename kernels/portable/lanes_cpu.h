@@ -160,6 +160,18 @@ INLINE Value greatest(Value left, Value right) {
     return left > right ? left : right;
 }
 
+INLINE Word least(Word first, Word second, Word third) {
+    return least(least(first, second), third);
+}
+
+INLINE Word greatest(Word first, Word second, Word third) {
+    return greatest(greatest(first, second), third);
+}
+
+INLINE Word low_bytes(Word first, Word second) {
+    return (first & 0xffu) | (second << 8);
+}
+
 INLINE u32 team_vote(Mask lanes) {
 #ifdef __AVX2__
     return _mm256_movemask_ps(reinterpreted<Real>(lanes));
@@ -217,12 +229,24 @@ INLINE void store_lanes(float* values, Real value) {
     __builtin_memcpy(values, &value, sizeof value);
 }
 
-INLINE void add_to_total(u64& total, Word addend) {
-    u64 sum = 0;
-    for (u32 lane = 0; lane < LANES; ++lane) {
-        sum += addend[lane];
+class TeamSum {
+  public:
+    INLINE void clear() {
+        sum = 0;
     }
-    __atomic_fetch_add(&total, sum, __ATOMIC_RELAXED);
-}
+
+    INLINE void add(Mask lanes, Word addend) {
+        for (u32 lane = 0; lane < LANES; ++lane) {
+            sum += lanes[lane] & addend[lane];
+        }
+    }
+
+    INLINE void add_to(u64& total) const {
+        __atomic_fetch_add(&total, sum, __ATOMIC_RELAXED);
+    }
+
+  private:
+    u32 sum;
+};
 
 } // namespace

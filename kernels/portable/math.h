@@ -26,12 +26,21 @@ constexpr u32 RECIPROCAL_GUESS = 0x7ef311c0u;
 constexpr u32 INVERSE_ROOT_GUESS = 0x5f375a86u;
 constexpr u32 ROOT_GUESS = 0x1fbb4f2eu;
 
-// Within 1.3e-4 of 1 / value, relatively. Zero gives a huge finite number.
+// Within 1.3e-4 of 1 / value, relatively, for a value that is not zero.
 template <class Value>
 INLINE Value reciprocal(Value value) {
     const Value guess = from_bits(RECIPROCAL_GUESS - bits_of(value));
     const Value error = fused(-value, guess, 1.0f);
     return fused(guess, fused(error, error, error), guess);
+}
+
+// Within 0.26% of 1 / (4 value); zero gives a huge finite number. Starting Newton's step from half
+// the usual guess brings the quarter for nothing.
+template <class Value>
+INLINE Value rough_quarter_reciprocal(Value value) {
+    constexpr u32 ONE_EXPONENT = 1u << 23;
+    const Value half_guess = from_bits((RECIPROCAL_GUESS - ONE_EXPONENT) - bits_of(value));
+    return half_guess * fused(-value, half_guess, 1.0f);
 }
 
 // Within 1.1e-4 of 1 / sqrt(value), relatively, for a value above zero.

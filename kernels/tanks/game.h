@@ -1,6 +1,6 @@
 // All that the brains and the evolution know of the game. Another game offers the same names:
 //
-//   Duel, spawn, advance, is_over, verdict    a duel's life
+//   Duel, spawn, advance, is_over, engagement, verdict    a duel's life
 //   SENSES, typical_sense, sense              what a net is given
 //   OUTPUTS, Actions, actions_from            what it answers
 //   Script, yardstick, draw_sparring_partner, scripted_actions
@@ -37,6 +37,14 @@ INLINE Mask is_over(const Duel& duel, float step_limit) {
     return is_dead(duel, LEARNER) | is_dead(duel, OPPONENT) | (duel.steps >= step_limit);
 }
 
+// From 0 with the tanks far apart to 1 with them well within gun range.
+INLINE Real engagement(const Duel& duel) {
+    constexpr float NEAR = 30 * UNIT;
+    constexpr float FAR = 65 * UNIT;
+    const Real distance = bearing_of_enemy(duel, LEARNER).distance;
+    return saturated(fused(distance, -1 / (FAR - NEAR), FAR / (FAR - NEAR)));
+}
+
 // How a finished duel went for the learner.
 struct Verdict {
     Mask won;
@@ -57,7 +65,7 @@ INLINE Verdict verdict(const Duel& duel, float step_limit) {
     const Mask lost = is_dead(duel, LEARNER) & !is_dead(duel, OPPONENT);
     const Real ending = select(won, VICTORY_SCORE, select(lost, -VICTORY_SCORE, 0.0f));
     const Real damage = learner.health - opponent.health;
-    const Real score = fused(duel.aim, quotient(PERFECT_AIM_SCORE, step_limit), damage + ending);
+    const Real score = fused(duel.aim, PERFECT_AIM_SCORE * reciprocal(step_limit), damage + ending);
     const Word points = nearest_integer(score * float{SCORE_ONE}) + SCORE_OFFSET;
     const Word fingerprint = mix(bits_of(learner.position.x) + bits_of(opponent.position.y),
                                  bits_of(learner.heading.y) + bits_of(opponent.heading.x) + points);

@@ -80,6 +80,7 @@ struct Distances {
     Word ray[RAYS];
 };
 
+// No farther than a tank can see.
 template <class Precision>
 INLINE Distances distances_to_edge(const Tank& tank, const Frame& frame) {
     // A line's x component is the y component of the line a quarter turn on, so six reciprocals
@@ -97,9 +98,10 @@ INLINE Distances distances_to_edge(const Tank& tank, const Frame& frame) {
         const Real for_x = stretch[line];
         const Real for_y =
             line < QUARTER_TURN ? -stretch[line + QUARTER_TURN] : stretch[line - QUARTER_TURN];
-        edge.ray[line] = least(bits_of(fused(-x, for_x, magnitude(for_x))),
+        const Word range = bits_of(spread(SIGHT_RANGE));
+        edge.ray[line] = least(range, bits_of(fused(-x, for_x, magnitude(for_x))),
                                bits_of(fused(-y, for_y, magnitude(for_y))));
-        edge.ray[line + LINES] = least(bits_of(fused(x, for_x, magnitude(for_x))),
+        edge.ray[line + LINES] = least(range, bits_of(fused(x, for_x, magnitude(for_x))),
                                        bits_of(fused(y, for_y, magnitude(for_y))));
     }
     return edge;
@@ -123,46 +125,48 @@ INLINE Distances distances_to_circle(const Frame& frame, Vector centre, Real rad
     return circle;
 }
 
-// Precision is the brain's: it says how finely to measure, and how to write a sense for the net.
+// Precision is the brain's: it says how finely to measure, and how to write senses for the
+// net. It takes them two at a time, which lets it pack a ray's two in a single operation.
 template <class Precision>
-STAGE void sense(const Duel& duel, u32 side, typename Precision::Input (&inputs)[SENSES]) {
-    const Tank& tank = duel.tanks[side];
-    const Tank& enemy = duel.tanks[SIDES - 1 - side];
+STAGE void sense(const Duel& duel, u32 side, typename Precision::Pair (&pairs)[SENSES / 2]) {
+    const Tank tank = tank_on(duel, side);
+    const Tank enemy = tank_on(duel, SIDES - 1 - side);
     const Frame frame = frame_of(tank);
 
     Distances solid = distances_to_edge<Precision>(tank, frame);
-    UNROLLED for (Word& distance : solid.ray) {
-        distance = least(distance, bits_of(spread(SIGHT_RANGE)));
-    }
-    UNROLLED for (const Pillar& pillar : duel.pillars) {
-        const Distances hits =
-            distances_to_circle<Precision>(frame, pillar.centre, pillar.radius_squared);
+    const auto distances_to = [&](const Pillar& pillar) {
+        return distances_to_circle<Precision>(frame, pillar.centre, pillar.radius_squared);
+    };
+    UNROLLED for (u32 pillar = 0; pillar < PILLARS; pillar += 2) {
+        const Distances first = distances_to(duel.pillars[pillar]);
+        const Distances second = distances_to(duel.pillars[pillar + 1]);
         UNROLLED for (u32 ray = 0; ray < RAYS; ++ray) {
-            solid.ray[ray] = least(solid.ray[ray], hits.ray[ray]);
+            solid.ray[ray] = least(solid.ray[ray], first.ray[ray], second.ray[ray]);
         }
     }
     const Distances foe =
         distances_to_circle<Precision>(frame, enemy.position, spread(TANK_RADIUS * TANK_RADIUS));
 
-    const auto zero = Precision::constant(0.0f);
     UNROLLED for (u32 ray = 0; ray < RAYS; ++ray) {
         const Real nearest = from_bits(least(solid.ray[ray], foe.ray[ray]));
-        inputs[2 * ray] = Precision::input(nearest, -1 / SIGHT_RANGE, 1.0f);
-        inputs[2 * ray + 1] = select(foe.ray[ray] < solid.ray[ray], inputs[2 * ray], zero);
+        const auto nearness = Precision::input(nearest, -1 / SIGHT_RANGE, 1.0f);
+        pairs[ray] = Precision::repeated_if(foe.ray[ray] < solid.ray[ray], nearness);
     }
 
     const Bearing bearing = bearing_of_enemy(duel, side);
     const Real shell_squared = length_squared(enemy.shell.position - tank.position);
     const Real shell_distance = shell_squared * inverse_root(shell_squared);
     const Real danger = saturated(fused(shell_distance, -1 / DANGER_RANGE, 1.0f));
-    inputs[OWN_SPEED] = Precision::input(tank.speed);
-    inputs[OWN_HEALTH] = Precision::input(tank.health, 1 / FULL_HEALTH);
-    inputs[GUN_LOADED] = select(tank.reload <= 0.0f, Precision::constant(1.0f), zero);
-    inputs[ENEMY_HEALTH] = Precision::input(enemy.health, 1 / FULL_HEALTH);
-    inputs[ENEMY_SINE] = Precision::input(bearing.sine);
-    inputs[ENEMY_COSINE] = Precision::input(bearing.cosine);
-    inputs[SHELL_DANGER] = select(enemy.shell.life > 0.0f, Precision::input(danger), zero);
-    inputs[ALWAYS_ONE] = Precision::constant(1.0f);
+    const auto zero = Precision::constant(0.0f);
+    const auto one = Precision::constant(1.0f);
+    pairs[OWN_SPEED / 2] = Precision::pair(Precision::input(tank.speed),
+                                           Precision::input(tank.health, 1 / FULL_HEALTH));
+    pairs[GUN_LOADED / 2] = Precision::pair(select(tank.reload <= 0.0f, one, zero),
+                                            Precision::input(enemy.health, 1 / FULL_HEALTH));
+    pairs[ENEMY_SINE / 2] =
+        Precision::pair(Precision::input(bearing.sine), Precision::input(bearing.cosine));
+    pairs[SHELL_DANGER / 2] =
+        Precision::pair(select(enemy.shell.life > 0.0f, Precision::input(danger), zero), one);
 }
 
 } // namespace

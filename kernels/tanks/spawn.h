@@ -24,19 +24,22 @@ INLINE Pillar draw_pillar(Word& stream) {
     const Real radius = draw(stream, {1.5f * UNIT, 3.5f * UNIT});
     const Real radius_squared = radius * radius;
     const Real half_power = (dot(centre, centre) - radius_squared) * 0.5f;
-    return {centre, radius_squared, radius + TANK_RADIUS, half_power};
+    const Real clearance = radius + TANK_RADIUS;
+    return {centre, radius_squared, clearance * clearance, half_power};
 }
 
 INLINE Mask crowds_a_pillar(const Duel& duel, Vector position) {
     Mask crowds = {};
     UNROLLED for (const Pillar& pillar : duel.pillars) {
-        const Real room = pillar.clearance + UNIT;
-        crowds = crowds | (length_squared(position - pillar.centre) < room * room);
+        // A tank starts with room for another: (r + 2 t)^2 = 2 (r + t)^2 - r^2 + 2 t^2.
+        const Real room_squared = fused(pillar.clearance_squared + TANK_RADIUS * TANK_RADIUS, 2.0f,
+                                        -pillar.radius_squared);
+        crowds = crowds | (length_squared(position - pillar.centre) < room_squared);
     }
     return crowds;
 }
 
-INLINE Tank draw_tank(const Duel& duel, Word& stream, Range across, Range along) {
+INLINE Tank draw_tank(const Duel& duel, Word& stream, Range across) {
     struct Placement {
         Vector position;
         Word stream;
@@ -44,8 +47,9 @@ INLINE Tank draw_tank(const Duel& duel, Word& stream, Range across, Range along)
     Placement placement = {{}, stream};
     Mask searching = !Mask{};
     ROLLED for (u32 tries = 0; tries < PLACEMENT_TRIES; ++tries) {
-        where(searching, placement,
-              [&](Placement& next) { next.position = draw_point(next.stream, across, along); });
+        where(searching, placement, [&](Placement& next) {
+            next.position = draw_point(next.stream, across, span(4, 60));
+        });
         searching = crowds_a_pillar(duel, placement.position);
         if (!needed(searching)) {
             break;
@@ -63,17 +67,13 @@ INLINE Tank draw_tank(const Duel& duel, Word& stream, Range across, Range along)
     return tank;
 }
 
-// The original starts the tanks at opposite edges. At close quarters they start within gun range.
-STAGE void spawn(Duel& duel, Word key, bool close_quarters) {
+STAGE void spawn(Duel& duel, Word key) {
     Word stream = key;
     UNROLLED for (Pillar& pillar : duel.pillars) {
         pillar = draw_pillar(stream);
     }
-    const Range along = close_quarters ? span(24, 40) : span(4, 60);
-    const Range left = close_quarters ? span(20, 28) : span(3, 14);
-    const Range right = close_quarters ? span(36, 44) : span(50, 61);
-    duel.tanks[LEARNER] = draw_tank(duel, stream, left, along);
-    duel.tanks[OPPONENT] = draw_tank(duel, stream, right, along);
+    duel.tanks[LEARNER] = draw_tank(duel, stream, span(3, 14));
+    duel.tanks[OPPONENT] = draw_tank(duel, stream, span(50, 61));
     duel.aim = Real{};
     duel.steps = Real{};
 }

@@ -18,7 +18,7 @@ INLINE Vector turned(Vector heading, Real turn) {
             fused(heading.y, cosine, heading.x * sine)};
 }
 
-INLINE void drive(const Duel& duel, Tank& tank, Actions actions) {
+INLINE void drive(Tank& tank, Actions actions) {
     tank.heading = turned(tank.heading, actions.turn);
     // The trace of throttle stops a coasting speed short of the subnormals, where a CPU crawls.
     constexpr float IDLE = 1e-12f;
@@ -27,16 +27,17 @@ INLINE void drive(const Duel& duel, Tank& tank, Actions actions) {
     const Vector ahead = moved(tank.position, tank.heading, tank.speed * TOP_SPEED_PER_STEP);
     tank.position = {clamped(ahead.x, HALF_SIDE - TANK_RADIUS),
                      clamped(ahead.y, HALF_SIDE - TANK_RADIUS)};
+}
 
-    UNROLLED for (const Pillar& pillar : duel.pillars) {
-        const Vector outward = tank.position - pillar.centre;
-        const Real distance_squared = length_squared(outward);
-        where(distance_squared < pillar.clearance * pillar.clearance, tank, [&](Tank& blocked) {
-            const Real stretch = pillar.clearance * inverse_root(distance_squared);
-            blocked.position = moved(pillar.centre, outward, stretch);
-            blocked.speed = blocked.speed * 0.5f;
-        });
-    }
+INLINE void push_out(Tank& tank, const Pillar& pillar) {
+    const Vector outward = tank.position - pillar.centre;
+    const Real distance_squared = length_squared(outward);
+    where(distance_squared < pillar.clearance_squared, tank, [&](Tank& blocked) {
+        const Real stretch =
+            pillar.clearance_squared * inverse_root(pillar.clearance_squared * distance_squared);
+        blocked.position = moved(pillar.centre, outward, stretch);
+        blocked.speed = blocked.speed * 0.5f;
+    });
 }
 
 INLINE void work_gun(Tank& tank, Actions actions) {
@@ -53,10 +54,13 @@ INLINE void work_gun(Tank& tank, Actions actions) {
 // operations a pillar. The right side is negative, and a float below a negative one has the
 // greater bits, so an unsigned maximum gathers all six tests.
 INLINE Mask inside_a_pillar(const Duel& duel, Vector point) {
-    Word deepest = {};
-    UNROLLED for (const Pillar& pillar : duel.pillars) {
+    const auto depth = [&](const Pillar& pillar) {
         const Real partial = fused(-point.y, pillar.centre.y, pillar.half_power);
-        deepest = greatest(deepest, bits_of(fused(-point.x, pillar.centre.x, partial)));
+        return bits_of(fused(-point.x, pillar.centre.x, partial));
+    };
+    Word deepest = {};
+    UNROLLED for (u32 pillar = 0; pillar < PILLARS; pillar += 2) {
+        deepest = greatest(deepest, depth(duel.pillars[pillar]), depth(duel.pillars[pillar + 1]));
     }
     return deepest > bits_of(dot(point, point) * -0.5f);
 }
@@ -91,7 +95,14 @@ INLINE void credit_aim(Duel& duel) {
 STAGE void advance(Duel& duel, const Actions (&actions)[SIDES]) {
     credit_aim(duel);
     UNROLLED for (u32 side = 0; side < SIDES; ++side) {
-        drive(duel, duel.tanks[side], actions[side]);
+        drive(duel.tanks[side], actions[side]);
+    }
+    UNROLLED for (const Pillar& pillar : duel.pillars) {
+        UNROLLED for (Tank& tank : duel.tanks) {
+            push_out(tank, pillar);
+        }
+    }
+    UNROLLED for (u32 side = 0; side < SIDES; ++side) {
         work_gun(duel.tanks[side], actions[side]);
     }
     fly(duel, duel.tanks[LEARNER].shell, duel.tanks[OPPONENT]);

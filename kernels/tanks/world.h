@@ -68,8 +68,8 @@ INLINE Vector moved(Vector from, Vector direction, Distance distance) {
 struct Pillar {
     Vector centre;
     Real radius_squared;
-    // How near a tank's centre may come.
-    Real clearance;
+    // The square of how near a tank's centre may come.
+    Real clearance_squared;
     // (|centre|^2 - radius^2) / 2: the part of a test for being inside that never changes.
     Real half_power;
 };
@@ -110,6 +110,16 @@ struct Duel {
     Real steps;
 };
 
+// A copy and not a reference: on a card, indexing by a side that varies would move the duel from
+// registers to memory.
+INLINE Tank tank_on(const Duel& duel, u32 side) {
+    Tank tank = duel.tanks[LEARNER];
+    if (side != LEARNER) {
+        tank = duel.tanks[OPPONENT];
+    }
+    return tank;
+}
+
 struct Actions {
     Real turn;
     Real throttle;
@@ -131,7 +141,7 @@ INLINE Bearing bearing_of_enemy(const Duel& duel, u32 side) {
     const Real inverse_distance = inverse_root(distance_squared);
     const Vector along = {apart.x * inverse_distance, apart.y * inverse_distance};
     const Vector direction = side == LEARNER ? along : -along;
-    const Vector heading = duel.tanks[side].heading;
+    const Vector heading = tank_on(duel, side).heading;
     return {cross(heading, direction), dot(heading, direction),
             distance_squared * inverse_distance};
 }

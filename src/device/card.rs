@@ -1,13 +1,14 @@
-//! An NVIDIA card as a device, through the driver's API. All work goes to its default stream.
+//! An NVIDIA card as a device, through the driver's API. Work goes to its default stream,
+//! but for the little that is launched aside.
 
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cudarc::driver::sys::{self, CUdevice_attribute, CUevent_flags, CUresult};
-use cudarc::driver::{CudaContext, CudaEvent, DriverError, result};
+use cudarc::driver::{CudaContext, CudaEvent, CudaStream, DriverError, result};
 
 use super::{CardFault, CardInfo};
 
@@ -23,14 +24,17 @@ const TEAM_BLOCK: u32 = 32;
 /// Holds raw handles, so it stays on the thread that its context is bound to.
 pub struct Card {
     module: sys::CUmodule,
+    multiprocessors: u32,
     stopwatch: [CudaEvent; 2],
-    context: Arc<CudaContext>,
+    main: Arc<CudaStream>,
+    aside: Arc<CudaStream>,
 }
 
 pub struct Function<'card> {
-    card: &'card Card,
+    pub card: &'card Card,
     handle: sys::CUfunction,
     by_teams: bool,
+    pub resources: Resources,
 }
 
 pub struct Memory<'card> {
@@ -91,7 +95,6 @@ impl Card {
             context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
         let clock_khz = context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?;
         let info = CardInfo {
-            ordinal,
             name,
             sm,
             multiprocessors: multiprocessors as u32,
@@ -103,23 +106,48 @@ impl Card {
         Ok((
             Self {
                 module,
+                multiprocessors: info.multiprocessors,
                 stopwatch,
-                context,
+                main: context.default_stream(),
+                aside: context.new_stream()?,
             },
             info,
         ))
     }
 
-    pub fn function(&self, name: &str, by_teams: bool) -> anyhow::Result<Function<'_>> {
-        let name = std::ffi::CString::new(name)?;
-        // SAFETY: the module stays loaded until `self` is dropped.
-        let handle =
-            unsafe { result::module::get_function(self.module, name) }.map_err(CardFault::from)?;
-        Ok(Function {
-            card: self,
-            handle,
-            by_teams,
-        })
+    pub fn function(&self, name: CString, by_teams: bool) -> Result<Function<'_>> {
+        use sys::CUfunction_attribute::{
+            CU_FUNC_ATTRIBUTE_NUM_REGS, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+        };
+        let block = block_threads(by_teams) as i32;
+        // SAFETY: the module, and so the handle, stays valid until `self` is dropped.
+        unsafe {
+            let handle = result::module::get_function(self.module, name)?;
+            let attribute = |which| result::function::get_function_attribute(handle, which);
+            let blocks = result::occupancy::max_active_block_per_multiprocessor(handle, block, 0)?;
+            let resources = Resources {
+                sm: attribute(CU_FUNC_ATTRIBUTE_PTX_VERSION)? as u32,
+                registers: attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)? as u32,
+                resident_blocks: blocks.max(1) as u32,
+            };
+            Ok(Function {
+                card: self,
+                handle,
+                by_teams,
+                resources,
+            })
+        }
+    }
+
+    /// Makes later work wait for whatever was launched aside.
+    pub fn join(&self) -> Result<()> {
+        Ok(self.main.join(&self.aside)?)
+    }
+
+    /// Waits for the launch that was timed last, and gives its seconds.
+    pub fn read_stopwatch(&self) -> Result<f64> {
+        let [started, finished] = &self.stopwatch;
+        Ok(f64::from(started.elapsed_ms(finished)?) / 1e3)
     }
 
     /// Zeroed memory, or `None` if the card has no room for it.
@@ -146,41 +174,28 @@ impl Drop for Card {
     }
 }
 
-impl Function<'_> {
-    fn block(&self) -> u32 {
-        if self.by_teams {
-            TEAM_BLOCK
-        } else {
-            ITEM_BLOCK
-        }
-    }
+fn block_threads(by_teams: bool) -> u32 {
+    if by_teams { TEAM_BLOCK } else { ITEM_BLOCK }
+}
 
-    pub fn launch(&self, arguments: *const c_void, mut items: Range<u32>) -> Result<()> {
+impl Function<'_> {
+    pub fn launch(&self, arguments: *const c_void, items: Range<u32>) -> Result<()> {
         let count = items.len() as u32;
         let blocks = if self.by_teams {
-            count
+            count.min(self.card.multiprocessors * self.resources.resident_blocks)
         } else {
             count.div_ceil(ITEM_BLOCK)
         };
-        if blocks == 0 {
-            return Ok(());
-        }
-        let mut parameters = [
-            arguments.cast_mut(),
-            (&raw mut items.start).cast(),
-            (&raw mut items.end).cast(),
-        ];
-        let stream = result::stream::null();
-        // SAFETY: every kernel takes these three parameters, and the size of the first was checked
-        // when the kernel was found. The driver copies them before it returns.
-        unsafe {
-            let (grid, block) = ((blocks, 1, 1), (self.block(), 1, 1));
-            result::launch_kernel(self.handle, grid, block, 0, stream, &mut parameters)?;
-        }
-        Ok(())
+        self.enqueue(&self.card.main, blocks, arguments, items)
     }
 
-    pub fn run_timed(
+    pub fn launch_aside(&self, arguments: *const c_void, items: u32) -> Result<()> {
+        self.card.aside.join(&self.card.main)?;
+        self.enqueue(&self.card.aside, items, arguments, 0..items)
+    }
+
+    /// Gives the seconds of all slices but the last, which is left running on the stopwatch.
+    pub fn launch_timed(
         &self,
         arguments: *const c_void,
         items: u32,
@@ -188,36 +203,50 @@ impl Function<'_> {
         stop: &AtomicBool,
     ) -> Result<Option<f64>> {
         let [started, finished] = &self.card.stopwatch;
-        let stream = self.card.context.default_stream();
         let mut seconds = 0.0;
         for first in (0..items).step_by(slice as usize) {
+            if first > 0 {
+                seconds += self.card.read_stopwatch()?;
+            }
             if stop.load(Ordering::Relaxed) {
                 return Ok(None);
             }
-            started.record(&stream)?;
+            started.record(&self.card.main)?;
             self.launch(arguments, first..items.min(first.saturating_add(slice)))?;
-            finished.record(&stream)?;
-            seconds += f64::from(started.elapsed_ms(finished)?) / 1e3;
+            finished.record(&self.card.main)?;
         }
         Ok(Some(seconds))
     }
 
-    pub fn resources(&self) -> Result<Resources> {
-        use sys::CUfunction_attribute::{
-            CU_FUNC_ATTRIBUTE_NUM_REGS, CU_FUNC_ATTRIBUTE_PTX_VERSION,
-        };
-        // SAFETY: the handle is valid while the card is borrowed.
-        let ask = |what| unsafe { result::function::get_function_attribute(self.handle, what) };
-        let block = self.block() as i32;
-        // SAFETY: as above.
-        let blocks = unsafe {
-            result::occupancy::max_active_block_per_multiprocessor(self.handle, block, 0)
-        };
-        Ok(Resources {
-            sm: ask(CU_FUNC_ATTRIBUTE_PTX_VERSION)? as u32,
-            registers: ask(CU_FUNC_ATTRIBUTE_NUM_REGS)? as u32,
-            resident_blocks: blocks? as u32,
-        })
+    fn enqueue(
+        &self,
+        stream: &CudaStream,
+        blocks: u32,
+        arguments: *const c_void,
+        mut items: Range<u32>,
+    ) -> Result<()> {
+        if blocks == 0 {
+            return Ok(());
+        }
+        let (grid, block) = ((blocks, 1, 1), (block_threads(self.by_teams), 1, 1));
+        let mut parameters = [
+            arguments.cast_mut(),
+            (&raw mut items.start).cast(),
+            (&raw mut items.end).cast(),
+        ];
+        // SAFETY: every kernel takes these three parameters, and the size of the first was checked
+        // when the kernel was found. The driver copies them before it returns.
+        unsafe {
+            result::launch_kernel(
+                self.handle,
+                grid,
+                block,
+                0,
+                stream.cu_stream(),
+                &mut parameters,
+            )?;
+        }
+        Ok(())
     }
 }
 

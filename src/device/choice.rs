@@ -50,7 +50,6 @@ pub struct CpuInfo {
 
 #[derive(Clone, Debug)]
 pub struct CardInfo {
-    pub ordinal: usize,
     pub name: String,
     /// 61 for compute capability 6.1.
     pub sm: u32,

@@ -12,6 +12,7 @@ mod cpu;
 mod fault;
 pub mod libcuda;
 
+use std::ffi::CString;
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicBool;
 
@@ -83,6 +84,14 @@ impl Device {
         &self.info
     }
 
+    /// Makes later work wait for whatever was launched aside.
+    pub fn join(&self) -> Result<()> {
+        match &self.backend {
+            Backend::Cpu(_) => Ok(()),
+            Backend::Card(card) => Ok(card.join()?),
+        }
+    }
+
     /// Finds a kernel by its name in `kernels/list.h`.
     pub fn kernel<Arguments>(&self, name: &str) -> Result<Kernel<'_, Arguments>> {
         // Both devices compile one list, so the CPU's table describes a card's kernels too.
@@ -90,7 +99,8 @@ impl Device {
         let target = match &self.backend {
             Backend::Cpu(cpu) => Target::Cpu(cpu, describe(cpu.vectors)?),
             Backend::Card(card) => {
-                Target::Card(card.function(name, describe(cpu::Vectors::Portable)?.by_teams)?)
+                let by_teams = describe(cpu::Vectors::Portable)?.by_teams;
+                Target::Card(card.function(CString::new(name)?, by_teams)?)
             }
         };
         Ok(Kernel {
@@ -100,7 +110,20 @@ impl Device {
     }
 }
 
-impl<Arguments> Kernel<'_, Arguments> {
+/// The time of a launch that may still be running. Read it before timing another.
+pub struct Timing<'device> {
+    seconds: f64,
+    running_on: Option<&'device Card>,
+}
+
+impl Timing<'_> {
+    /// Waits for the launch.
+    pub fn seconds(self) -> Result<f64> {
+        Ok(self.seconds + self.running_on.map_or(Ok(0.0), Card::read_stopwatch)?)
+    }
+}
+
+impl<'device, Arguments> Kernel<'device, Arguments> {
     /// Runs the kernel for each item from 0 to `items`. The kernel is trusted to stay inside the
     /// buffers that `arguments` describes, and items to write to different places.
     pub fn launch(&self, arguments: &Arguments, items: u32) -> Result<()> {
@@ -114,27 +137,44 @@ impl<Arguments> Kernel<'_, Arguments> {
         Ok(())
     }
 
-    /// Like [`Self::launch`], but waits and gives the seconds taken, or `None` if `stop` cut the
-    /// work short. A card cannot be interrupted, so it is given `slice` items at a time.
-    pub fn run_timed(
+    /// Like [`Self::launch`], but on a card later work does not wait for it until [`Device::join`].
+    pub fn launch_aside(&self, arguments: &Arguments, items: u32) -> Result<()> {
+        match &self.target {
+            Target::Cpu(..) => self.launch(arguments, items),
+            Target::Card(function) => {
+                Ok(function.launch_aside(std::ptr::from_ref(arguments).cast(), items)?)
+            }
+        }
+    }
+
+    /// Like [`Self::launch`], but timed, and `None` if `stop` cut the work short. A card cannot be
+    /// interrupted, so it is given `slice` items at a time.
+    pub fn launch_timed(
         &self,
         arguments: &Arguments,
         items: u32,
         slice: u32,
         stop: &AtomicBool,
-    ) -> Result<Option<f64>> {
+    ) -> Result<Option<Timing<'device>>> {
         let arguments = std::ptr::from_ref(arguments).cast();
-        match &self.target {
-            Target::Cpu(cpu, entry) => Ok(cpu.run(entry, arguments, items, stop)),
-            Target::Card(function) => Ok(function.run_timed(arguments, items, slice, stop)?),
-        }
+        let (seconds, running_on) = match &self.target {
+            Target::Cpu(cpu, entry) => (cpu.run(entry, arguments, items, stop), None),
+            Target::Card(function) => (
+                function.launch_timed(arguments, items, slice, stop)?,
+                Some(function.card),
+            ),
+        };
+        Ok(seconds.map(|seconds| Timing {
+            seconds,
+            running_on,
+        }))
     }
 
     /// What the kernel takes of a card; `None` on the CPU.
-    pub fn resources(&self) -> Result<Option<Resources>> {
+    pub fn resources(&self) -> Option<Resources> {
         match &self.target {
-            Target::Cpu(..) => Ok(None),
-            Target::Card(function) => Ok(Some(function.resources()?)),
+            Target::Cpu(..) => None,
+            Target::Card(function) => Some(function.resources),
         }
     }
 }

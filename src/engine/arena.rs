@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::Result;
 
 use super::kernels::{Contest, PlayArguments, Tally, brain_name};
-use crate::device::{Buffer, CardInfo, Device, Info, Kernel, Pointer, Resources};
+use crate::device::{Buffer, CardInfo, Device, Info, Kernel, Pointer, Resources, Timing};
 use crate::formats::net::Shape;
 use crate::formats::settings::{Brain, Settings};
 
@@ -28,8 +28,6 @@ pub struct Arena<'device> {
     shape: Shape,
     device: &'device Device,
     play: Kernel<'device, PlayArguments>,
-    /// `None` on the CPU.
-    resources: Option<Resources>,
 }
 
 /// The nets of a contest, in the arena's brain's form.
@@ -42,57 +40,82 @@ pub struct Players {
 impl<'device> Arena<'device> {
     pub fn new(device: &'device Device, settings: &Settings, brain: Brain) -> Result<Self> {
         let play = device.kernel(&format!("play_{}_{}", brain_name(brain), settings.hidden))?;
-        let resources = play.resources()?;
         Ok(Self {
             brain,
             shape: settings.shape(),
             device,
             play,
-            resources,
         })
     }
 
-    /// Fills `tallies` and gives the seconds taken, or `None` if stopped.
-    pub fn run(
+    /// Starts to fill `tallies`; `None` if stopped.
+    pub fn play(
         &self,
         contest: Contest,
         players: &Players,
         tallies: &mut Buffer<'_, Tally>,
         stop: &AtomicBool,
-    ) -> Result<Option<f64>> {
+    ) -> Result<Option<Timing<'device>>> {
+        let arguments = self.prepare(contest, players, tallies)?;
+        let slice = self.tasks_per_launch(&contest);
+        self.play
+            .launch_timed(&arguments, self.tasks(&contest), slice, stop)
+    }
+
+    /// Whether the contest is too small to fill the card, and so best played beside another.
+    pub fn fits_aside(&self, contest: &Contest) -> bool {
+        self.card().is_some_and(|(card, kernel)| {
+            contest.entrants * contest.bouts <= card.multiprocessors * kernel.resident_blocks
+        })
+    }
+
+    /// Fills `tallies` beside later work, until the device is joined.
+    pub fn play_aside(
+        &self,
+        contest: Contest,
+        players: &Players,
+        tallies: &mut Buffer<'_, Tally>,
+    ) -> Result<()> {
+        let arguments = self.prepare(contest, players, tallies)?;
+        self.play.launch_aside(&arguments, self.tasks(&contest))
+    }
+
+    fn prepare(
+        &self,
+        contest: Contest,
+        players: &Players,
+        tallies: &mut Buffer<'_, Tally>,
+    ) -> Result<PlayArguments> {
         let scripted_task_duels = self.scripted_task_duels(&contest);
         tallies.clear()?;
-        let arguments = PlayArguments {
+        Ok(PlayArguments {
             contest,
             scripted_task_duels,
-            scripted_first: (scripted_task_duels >= 4 * BOUT_DUELS_MAX).into(),
             learners: players.learners,
             hall: players.hall,
             ladder: players.ladder,
             tallies: tallies.pointer_mut(0),
-        };
-        let tasks_each = contest.duels.div_ceil(scripted_task_duels) + contest.bouts;
-        let slice = self.tasks_per_launch(&contest);
-        self.play
-            .run_timed(&arguments, contest.entrants * tasks_each, slice, stop)
+        })
+    }
+
+    fn tasks(&self, contest: &Contest) -> u32 {
+        let scripted = contest.duels.div_ceil(self.scripted_task_duels(contest));
+        contest.entrants * (scripted + contest.bouts)
     }
 
     fn card(&self) -> Option<(&CardInfo, Resources)> {
         match self.device.info() {
-            Info::Card(card) => Some((card, self.resources?)),
+            Info::Card(card) => Some((card, self.play.resources()?)),
             Info::Cpu(_) => None,
         }
     }
 
     /// Large tasks waste fewer lanes, but only a large contest can fill a card with them.
     fn scripted_task_duels(&self, contest: &Contest) -> u32 {
-        if let Ok(size) = std::env::var("TRIAL_TASK") {
-            return size.parse().unwrap_or(32);
-        }
         let duels = self
             .card()
             .map_or(CPU_TASK_STEPS_MAX / contest.steps, |(card, kernel)| {
-                let teams = card.multiprocessors * kernel.resident_blocks.max(1);
+                let teams = card.multiprocessors * kernel.resident_blocks;
                 let waves = contest.entrants * contest.bouts / teams;
                 waves
                     .div_ceil(2)
@@ -114,7 +137,6 @@ impl<'device> Arena<'device> {
         let tasks = steps as u32 / (BOUT_DUELS_MAX * contest.steps);
         tasks
             .max(kernel.resident_blocks)
-            .max(1)
             .saturating_mul(card.multiprocessors)
     }
 

@@ -36,13 +36,6 @@ impl Hall {
     }
 }
 
-fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name)
-        .ok()
-        .and_then(|text| text.parse().ok())
-        .unwrap_or(default)
-}
-
 pub fn training(settings: &Settings, generation: u32, hall: Hall, rungs: usize) -> Contest {
     let bouts = settings.eps.div_ceil(BOUT_DUELS_MAX);
     let (pairing, bouts) = match settings.pairing {
@@ -67,16 +60,15 @@ pub fn training(settings: &Settings, generation: u32, hall: Hall, rungs: usize) 
         hall_count: hall.count,
         hall_next: hall.next,
         hall_slots: settings.cap,
-        trial_close: knob("TRIAL_CLOSE", 0),
-        trial_steps: knob("TRIAL_STEPS", settings.steps),
     }
 }
 
-/// The same duels, in whole groups of `--eps`, against each opponent.
-pub struct Match(Contest);
+/// Measures one net: the same duels, in whole groups of `--eps`, against each opponent.
+#[derive(Clone, Copy)]
+pub struct Match(pub Contest);
 
 impl Match {
-    fn new(settings: &Settings, salt: u32, generation: u32, duels: u32) -> Self {
+    fn against_yardstick(settings: &Settings, salt: u32, generation: u32, duels: u32) -> Self {
         let groups = (duels / settings.eps).max(1);
         Self(Contest {
             pairing: Pairing::Yardstick,
@@ -88,67 +80,45 @@ impl Match {
         })
     }
 
-    pub fn yardstick_read(settings: &Settings, generation: u32) -> Self {
-        Self::new(settings, YARDSTICK_SALT, generation, READ_DUELS)
+    /// The readings of a champion during training: against the yardstick, and against the ladder.
+    pub fn readings(settings: &Settings, generation: u32, rungs: usize) -> [Self; 2] {
+        let each = READ_DUELS / rungs.max(1) as u32;
+        [
+            Self::against_yardstick(settings, YARDSTICK_SALT, generation, READ_DUELS),
+            Self::against_yardstick(settings, LADDER_SALT, generation, each).against_ladder(rungs),
+        ]
     }
 
-    pub fn ladder_read(settings: &Settings, generation: u32, rungs: usize) -> Self {
-        Self::new(
-            settings,
-            LADDER_SALT,
-            generation,
-            READ_DUELS / rungs.max(1) as u32,
-        )
-    }
-
+    /// An exam's row against the yardstick.
     pub fn exam(settings: &Settings, generation: u32, duels: u32) -> Self {
-        Self::new(settings, EXAM_SALT, generation, duels)
+        Self::against_yardstick(settings, EXAM_SALT, generation, duels)
     }
 
-    pub fn against_yardstick(
-        &self,
-        arena: &Arena<'_>,
-        players: &Players,
-        tallies: &mut Buffer<'_, Tally>,
-        stop: &AtomicBool,
-    ) -> Result<Option<Outcomes>> {
-        let outcomes = self.play(self.0, arena, players, tallies, stop)?;
-        Ok(outcomes.map(|outcomes| outcomes[0]))
-    }
-
-    pub fn against_ladder(
-        &self,
-        arena: &Arena<'_>,
-        players: &Players,
-        rungs: usize,
-        tallies: &mut Buffer<'_, Tally>,
-        stop: &AtomicBool,
-    ) -> Result<Option<Vec<Outcomes>>> {
-        if rungs == 0 {
-            return Ok(Some(Vec::new()));
-        }
+    /// The same duels against each rung in turn.
+    pub fn against_ladder(self, rungs: usize) -> Self {
         let entrants = self.0.groups * rungs as u32;
-        let contest = Contest {
+        Self(Contest {
             pairing: Pairing::Ladder,
             entrants,
             ..self.0
-        };
-        self.play(contest, arena, players, tallies, stop)
+        })
     }
 
-    fn play(
-        &self,
-        contest: Contest,
+    /// The outcomes against each opponent, or `None` if stopped.
+    pub fn play(
+        self,
         arena: &Arena<'_>,
         players: &Players,
         tallies: &mut Buffer<'_, Tally>,
         stop: &AtomicBool,
     ) -> Result<Option<Vec<Outcomes>>> {
-        if arena.run(contest, players, tallies, stop)?.is_none() {
-            return Ok(None);
-        }
+        let played = arena.play(self.0, players, tallies, stop)?;
+        played.map(|_| self.outcomes(tallies)).transpose()
+    }
+
+    pub fn outcomes(self, tallies: &Buffer<'_, Tally>) -> Result<Vec<Outcomes>> {
         let duels = self.0.groups * self.0.duels;
-        let opponents = (contest.entrants / contest.groups) as usize;
+        let opponents = (self.0.entrants / self.0.groups) as usize;
         let outcomes = |tally: Tally| {
             let (won, lost) = (tally.won as u32, tally.lost as u32);
             Outcomes {
@@ -157,12 +127,10 @@ impl Match {
                 lost,
             }
         };
-        Ok(Some(
-            tallies
-                .read(1..1 + opponents)?
-                .into_iter()
-                .map(outcomes)
-                .collect(),
-        ))
+        Ok(tallies
+            .read(1..1 + opponents)?
+            .into_iter()
+            .map(outcomes)
+            .collect())
     }
 }

@@ -9,9 +9,9 @@ use super::contests::{self, Hall, Match};
 use super::kernels::{BreedArguments, Kernels, NET_PIECES, SeedArguments, Standing, Tally};
 use super::nets::{Layout, Nets};
 use super::ranking::Ranking;
-use super::{Exam, Generation, Outcomes, Play};
-use crate::device::{Buffer, Device};
-use crate::formats::settings::{Brain, Settings};
+use super::{Exam, Generation, Play};
+use crate::device::{Buffer, Device, Timing};
+use crate::formats::settings::{Brain, Pairing, Settings};
 use crate::formats::state::Snapshot;
 
 /// Bytes of device memory that an island takes.
@@ -53,7 +53,10 @@ pub struct Island<'device> {
     hall_nets: Nets<'device>,
     ladder: Nets<'device>,
     tallies: Buffer<'device, Tally>,
-    match_tallies: Buffer<'device, Tally>,
+    /// For matches against the yardstick, and against the ladder.
+    match_tallies: [Buffer<'device, Tally>; 2],
+    /// The seconds that the next generation's duels took, if `tallies` holds them already.
+    played_ahead: Option<f64>,
     ranking: Ranking<'device>,
 }
 
@@ -72,7 +75,8 @@ impl<'device> Island<'device> {
             hall_nets: Nets::zeros(device, settings, settings.cap as usize)?,
             ladder: Nets::zeros(device, settings, 0)?,
             tallies: device.zeros(1 + pop)?,
-            match_tallies: device.zeros(1 + super::RUNGS_MAX)?,
+            match_tallies: [device.zeros(2)?, device.zeros(1 + super::RUNGS_MAX)?],
+            played_ahead: None,
             ranking: Ranking::new(device, settings)?,
         })
     }
@@ -147,12 +151,14 @@ impl<'device> Island<'device> {
 
     /// Enters a net in the hall of fame.
     pub fn import(&mut self, net: &[f32]) -> Result<()> {
+        self.played_ahead = None;
         let slot = self.hall.enter(self.settings.cap);
         self.hall_nets.store(&self.kernels, slot, net)
     }
 
     /// Replaces the last individuals, sparing the elite, and tells how many nets were taken.
     pub fn migrate(&mut self, nets: &[Vec<f32>]) -> Result<usize> {
+        self.played_ahead = None;
         let places = (self.settings.elite as usize..self.population.count).rev();
         let taken = places.len().min(nets.len());
         for (place, net) in places.zip(nets) {
@@ -164,37 +170,48 @@ impl<'device> Island<'device> {
     /// Sets at most [`super::RUNGS_MAX`] rungs, oldest first.
     pub fn set_ladder(&mut self, rungs: &[Vec<f32>]) -> Result<()> {
         assert!(rungs.len() <= super::RUNGS_MAX);
+        self.played_ahead = None;
         self.ladder = Nets::zeros(self.device, &self.settings, rungs.len())?;
         self.ladder.store(&self.kernels, 0, &rungs.concat())
     }
 
-    /// Plays, ranks, breeds and measures one generation.
-    pub fn evolve(&mut self, stop: &AtomicBool) -> Result<Option<Generation>> {
+    /// Plays, ranks, breeds and measures one generation. Unless it `is_last`, a card may get on with
+    /// the next one's duels while it measures.
+    pub fn evolve(&mut self, is_last: bool, stop: &AtomicBool) -> Result<Option<Generation>> {
         let number = self.generation;
         let completed = number
             .checked_add(1)
             .context("the generation count is at its limit")?;
-        let Some(seconds) = self.play(number, stop)? else {
+        let Some(seconds) = self.play_and_breed(stop)? else {
             return Ok(None);
         };
-        // Breeding puts the champion first, so it can be measured and honoured there without the
-        // host having to learn who it was.
-        self.breed()?;
-        let mut readings = (None, Vec::new());
-        if self.settings.yard > 0 && completed.is_multiple_of(self.settings.yard) {
-            let Some((yardstick, ladder)) = self.measure(stop)? else {
-                self.trade_with_nursery()?;
-                return Ok(None);
-            };
-            readings = (Some(yardstick), ladder);
+        let total = self.tallies.read(0..1)?[0];
+        let (champion, best) = self.ranking.champion()?;
+
+        // Breeding put the champion first, so it is measured and honoured there.
+        let is_due = self.settings.yard > 0 && completed.is_multiple_of(self.settings.yard);
+        let matches = Match::readings(&self.settings, number, self.ladder.count);
+        let overlaps = !is_last && matches.iter().all(|each| self.arena.fits_aside(&each.0));
+        if is_due && !self.start_matches(matches, overlaps, stop)? {
+            self.trade_with_nursery()?;
+            return Ok(None);
         }
         if completed.is_multiple_of(self.settings.every) {
             self.honour_champion()?;
         }
         self.generation = completed;
+        if is_due && overlaps {
+            self.played_ahead = self
+                .play(completed, stop)?
+                .map(Timing::seconds)
+                .transpose()?;
+            self.device.join()?;
+        }
 
-        let total = self.tallies.read(0..1)?[0];
-        let (champion, best) = self.ranking.champion()?;
+        let reading = |which: usize| match is_due {
+            true => matches[which].outcomes(&self.match_tallies[which]),
+            false => Ok(Vec::new()),
+        };
         Ok(Some(Generation {
             number,
             best,
@@ -204,48 +221,47 @@ impl<'device> Island<'device> {
                 seconds,
             },
             hall_count: self.hall.count,
-            yardstick: readings.0,
-            ladder: readings.1,
-            digest: total.digest ^ total.points.rotate_left(32) ^ champion.rotate_right(20),
+            yardstick: reading(0)?.pop(),
+            ladder: reading(1)?,
+            digest: u64::from(total.digest as u32) | (total.points ^ champion) << 32,
         }))
     }
 
     /// Only plays the duels of the generation `ahead` past the current one.
     pub fn rehearse(&mut self, ahead: u32, stop: &AtomicBool) -> Result<Option<Play>> {
-        let Some(seconds) = self.play(self.generation.wrapping_add(ahead), stop)? else {
+        self.played_ahead = None;
+        let Some(timing) = self.play(self.generation.wrapping_add(ahead), stop)? else {
             return Ok(None);
         };
         let tank_steps = 2 * self.tallies.read(0..1)?[0].steps;
         Ok(Some(Play {
             tank_steps,
-            seconds,
+            seconds: timing.seconds()?,
         }))
     }
 
     /// Examines individual 0 in f32, with about `duels` duels a row.
     pub fn exam(&mut self, duels: u32, stop: &AtomicBool) -> Result<Option<Exam>> {
         let arena = Arena::new(self.device, &self.settings, Brain::F32)?;
-        let exam = Match::exam(&self.settings, self.generation, duels);
+        let row = Match::exam(&self.settings, self.generation, duels);
         let champion = self.players(Brain::F32);
-        let tallies = &mut self.match_tallies;
-        let Some(yardstick) = exam.against_yardstick(&arena, &champion, tallies, stop)? else {
+        let newest_rung = self.ladder.count.checked_sub(1).map(|newest| Players {
+            learners: self.ladder.playable(Brain::F32, newest),
+            ..champion
+        });
+        let mut play = |row: Match, players: &Players| {
+            row.play(&arena, players, &mut self.match_tallies[1], stop)
+        };
+        let yardstick = play(row, &champion)?;
+        let newest_rung = newest_rung.map_or(Ok(Some(Vec::new())), |rung| play(row, &rung))?;
+        let rungs = play(row.against_ladder(self.ladder.count), &champion)?;
+        let (Some(yardstick), Some(mut newest_rung), Some(rungs)) = (yardstick, newest_rung, rungs)
+        else {
             return Ok(None);
         };
-        let mut newest_rung = None;
-        if let Some(newest) = self.ladder.count.checked_sub(1) {
-            let rung = Players {
-                learners: self.ladder.playable(Brain::F32, newest),
-                ..champion
-            };
-            newest_rung = exam.against_yardstick(&arena, &rung, tallies, stop)?;
-            if newest_rung.is_none() {
-                return Ok(None);
-            }
-        }
-        let rungs = exam.against_ladder(&arena, &champion, self.ladder.count, tallies, stop)?;
-        Ok(rungs.map(|rungs| Exam {
-            yardstick,
-            newest_rung,
+        Ok(Some(Exam {
+            yardstick: yardstick[0],
+            newest_rung: newest_rung.pop(),
             rungs,
         }))
     }
@@ -258,10 +274,23 @@ impl<'device> Island<'device> {
         }
     }
 
-    fn play(&mut self, generation: u32, stop: &AtomicBool) -> Result<Option<f64>> {
+    fn play(&mut self, generation: u32, stop: &AtomicBool) -> Result<Option<Timing<'device>>> {
         let contest = contests::training(&self.settings, generation, self.hall, self.ladder.count);
         let players = self.players(self.arena.brain);
-        self.arena.run(contest, &players, &mut self.tallies, stop)
+        self.arena.play(contest, &players, &mut self.tallies, stop)
+    }
+
+    /// Gives the seconds of play. Breeding is queued before they are read, so a card never waits.
+    fn play_and_breed(&mut self, stop: &AtomicBool) -> Result<Option<f64>> {
+        if let Some(seconds) = self.played_ahead.take() {
+            self.breed()?;
+            return Ok(Some(seconds));
+        }
+        let Some(timing) = self.play(self.generation, stop)? else {
+            return Ok(None);
+        };
+        self.breed()?;
+        timing.seconds().map(Some)
     }
 
     fn breed(&mut self) -> Result<()> {
@@ -275,6 +304,7 @@ impl<'device> Island<'device> {
             seed: self.settings.seed,
             generation: self.generation,
             sigma: self.settings.sigma,
+            retention: retention(&self.settings),
         };
         self.kernels
             .breed
@@ -289,19 +319,43 @@ impl<'device> Island<'device> {
             .round(&self.kernels, 0..self.population.count)
     }
 
-    fn measure(&mut self, stop: &AtomicBool) -> Result<Option<(Outcomes, Vec<Outcomes>)>> {
+    /// Plays individual 0's matches, or only starts them if `aside`; false if stopped.
+    fn start_matches(
+        &mut self,
+        matches: [Match; 2],
+        aside: bool,
+        stop: &AtomicBool,
+    ) -> Result<bool> {
         let champion = self.players(self.arena.brain);
-        let (arena, tallies, rungs) = (&self.arena, &mut self.match_tallies, self.ladder.count);
-        let yardstick = Match::yardstick_read(&self.settings, self.generation)
-            .against_yardstick(arena, &champion, tallies, stop)?;
-        let ladder = Match::ladder_read(&self.settings, self.generation, rungs)
-            .against_ladder(arena, &champion, rungs, tallies, stop)?;
-        Ok(yardstick.zip(ladder))
+        for (Match(contest), tallies) in matches.into_iter().zip(&mut self.match_tallies) {
+            if aside {
+                self.arena.play_aside(contest, &champion, tallies)?;
+            } else if self
+                .arena
+                .play(contest, &champion, tallies, stop)?
+                .is_none()
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn honour_champion(&mut self) -> Result<()> {
         let slot = self.hall.enter(self.settings.cap);
         self.hall_nets
             .copy_first_of(&self.kernels, &self.population, slot)
+    }
+}
+
+/// The share of a parent's weight that a mutated child keeps.
+///
+/// Left to wander, as the original leaves them, weights grow until rounding a net to bytes changes
+/// it as much as a mutation does, and its int8 and f32 selves part. This holds their size near 1.
+fn retention(settings: &Settings) -> f32 {
+    let sigma = f64::from(settings.sigma);
+    match settings.pairing {
+        Pairing::Solo => 1.0,
+        Pairing::Shared => (1.0 / (1.0 + sigma * sigma).sqrt()) as f32,
     }
 }

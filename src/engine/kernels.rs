@@ -68,8 +68,6 @@ pub struct Contest {
     pub hall_count: u32,
     pub hall_next: u32,
     pub hall_slots: u32,
-    pub trial_close: u32,
-    pub trial_steps: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -93,7 +91,6 @@ pub struct Standing {
 pub struct PlayArguments {
     pub contest: Contest,
     pub scripted_task_duels: u32,
-    pub scripted_first: u32,
     pub learners: Pointer<u8>,
     pub hall: Pointer<u8>,
     pub ladder: Pointer<u8>,
@@ -141,6 +138,7 @@ pub struct BreedArguments {
     pub seed: u32,
     pub generation: u32,
     pub sigma: f32,
+    pub retention: f32,
 }
 
 #[repr(C)]

@@ -9,9 +9,11 @@ mod nets;
 mod ranking;
 mod replay;
 mod results;
+#[cfg(test)]
+mod tests;
 
 pub use island::{Footprint, Island};
-pub use replay::{Ray, Replay, TankView, replay};
+pub use replay::{Replay, TankView, replay};
 pub use results::{Exam, Generation, Outcomes, Play};
 
 /// Raised whenever a change to `kernels/` changes any result's bits.

@@ -2,6 +2,7 @@
 // clippy excuses these only inside `#[test]` functions, not in their helpers.
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
+mod bench;
 mod common;
 mod doctor;
 mod fleet;

@@ -139,7 +139,8 @@ fn game(device: &Device, brain: Brain, pairing: Pairing) -> Result<Finding> {
     let mut words: Vec<u64> = Vec::new();
     let mut tank_steps = 0;
     for _ in 0..GENERATIONS {
-        let generation = (island.evolve(&AtomicBool::new(false))?).context("it was stopped")?;
+        let generation =
+            (island.evolve(false, &AtomicBool::new(false))?).context("it was stopped")?;
         tank_steps += generation.play.tank_steps;
         words.push(generation.digest);
         for outcomes in generation.yardstick.iter().chain(&generation.ladder) {

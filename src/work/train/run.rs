@@ -155,7 +155,8 @@ impl<'device> Run<'device> {
                 self.reserve = Reserve::for_saving(&self.job.settings).ok();
                 saved = Instant::now();
             }
-            let Some(generation) = self.island.evolve(stop).map_err(Fault::Device)? else {
+            let is_last = self.training.completed + 1 == self.job.gens;
+            let Some(generation) = self.island.evolve(is_last, stop).map_err(Fault::Device)? else {
                 break;
             };
             let play = generation.play;
