@@ -232,7 +232,6 @@ mod tests {
     #[test]
     fn a_card_holds_the_island_and_the_host_its_copy() {
         let card = Info::Card(CardInfo {
-            ordinal: 0,
             name: "GeForce GTX 1080".into(),
             sm: 61,
             multiprocessors: 20,
