@@ -1,105 +1,20 @@
 // Both brains on a card's ordinary cores: f32 on every card, and int8 before sm_80.
 #pragma once
 
-#include "card.cuh"
-#include "floats.h"
+#include "sums.cuh"
 
 namespace {
 
 // Shared memory serves a chunk to two lanes at the price of one if their numbers differ only in
 // bit 0, or only in bit 1. The first kind are made members of one quad, which read the same inputs,
 // and the second the same member of two quads, which read the same weights.
-INLINE u32 own_seat() {
+INLINE u32 paired_member() {
     return (lane_index() & 1) | (lane_index() >> 1 & 2);
 }
 
-INLINE u32 own_table() {
+INLINE u32 paired_quad() {
     return (lane_index() >> 1 & 1) | (lane_index() >> 2 & 6);
 }
-
-struct FloatSums {
-    static constexpr u32 VALUES_PER_WORD = 1;
-    // A duel's inputs are too many to hold, so all the units take them in one rolled loop.
-    static constexpr bool INPUTS_FIT_REGISTERS = false;
-    using Trim = float;
-
-    static INLINE u32 start(float bias) {
-        return bits_of(bias);
-    }
-
-    static INLINE u32 add(u32 sum, u32 weight, u32 input) {
-        return bits_of(fused(from_bits(weight), from_bits(input), from_bits(sum)));
-    }
-
-    template <class Layer>
-    static INLINE const float* trims(const Layer& layer) {
-        return layer.biases;
-    }
-
-    INLINE void load() {}
-
-    static INLINE void pack(const Floats::Pair (&pairs)[SENSES / 2], u32 (&words)[SENSES]) {
-        UNROLLED for (u32 pair = 0; pair < SENSES / 2; ++pair) {
-            words[2 * pair] = bits_of(pairs[pair].first);
-            words[2 * pair + 1] = bits_of(pairs[pair].second);
-        }
-    }
-
-    INLINE Real output(u32 sum, float) const {
-        return hyperbolic_tangent(from_bits(sum));
-    }
-
-    INLINE u32 word(const u32* sums, const float* biases) const {
-        return bits_of(output(sums[0], biases[0]));
-    }
-};
-
-struct ByteSums {
-    static constexpr u32 VALUES_PER_WORD = LEVELS_PER_WORD;
-    static constexpr bool INPUTS_FIT_REGISTERS = true;
-    using Trim = Scale;
-
-    static INLINE u32 start(Scale) {
-        return ROUNDER_BITS;
-    }
-
-    static INLINE u32 add(u32 sum, u32 weights, u32 inputs) {
-#if __CUDA_ARCH__ >= 610
-        return __dp4a(static_cast<i32>(weights), static_cast<i32>(inputs), static_cast<i32>(sum));
-#else
-        UNROLLED for (u32 shift = 0; shift < 32; shift += 8) {
-            sum += static_cast<i8>(weights >> shift) * static_cast<i8>(inputs >> shift);
-        }
-        return sum;
-#endif
-    }
-
-    template <class Layer>
-    static INLINE const Scale* trims(const Layer& layer) {
-        return layer.scales;
-    }
-
-    INLINE void load() {
-        copy_together(tanh, TANH);
-    }
-
-    static INLINE void pack(const Word (&inputs)[SENSES / 2],
-                            u32 (&words)[SENSES / LEVELS_PER_WORD]) {
-        pack_senses(inputs, words);
-    }
-
-    INLINE Real output(u32 sum, Scale scale) const {
-        return Bytes::output(activation(tanh, sum, scale));
-    }
-
-    INLINE u32 word(const u32* sums, const Scale* scales) const {
-        return packed_levels(
-            activation(tanh, sums[0], scales[0]), activation(tanh, sums[1], scales[1]),
-            activation(tanh, sums[2], scales[2]), activation(tanh, sums[3], scales[3]));
-    }
-
-    TanhTable<i8> tanh;
-};
 
 // A layer in shared memory, as `SHARERS` lanes read it: each takes an equal run of its units. The
 // lanes' chunks lie side by side, so that they fall in different banks.
@@ -166,12 +81,12 @@ class QuadPass {
     INLINE void begin(const Pair (&inputs)[SENSES / 2]) {
         u32 words[SENSES / Sums::VALUES_PER_WORD];
         Sums::pack(inputs, words);
-        exchange.post(own_seat(), own_table(), words);
+        exchange.post(paired_member(), paired_quad(), words);
     }
 
     INLINE void finish(const Third& layer, Real (&outputs)[OUTPUTS]) {
         u32 sums[1][OUTPUTS];
-        add_up(layer, 0, 0, own_seat(), sums);
+        add_up(layer, 0, 0, paired_member(), sums);
         UNROLLED for (u32 output = 0; output < OUTPUTS; ++output) {
             outputs[output] = arithmetic.output(sums[0][output], layer.trim(0, output));
         }
@@ -191,7 +106,7 @@ class QuadPass {
         for (u32 chunk = 0; chunk < Layer::CHUNKS; ++chunk) {
             Chunk inputs[DUELS];
             UNROLLED for (u32 duel = 0; duel < DUELS; ++duel) {
-                inputs[duel] = exchange.at(chunk, first_duel + duel, own_table());
+                inputs[duel] = exchange.at(chunk, first_duel + duel, paired_quad());
             }
             UNROLLED for (u32 unit = 0; unit < UNITS; ++unit) {
                 const Chunk weights = layer.weight(sharer, first_unit + unit, chunk);
@@ -213,10 +128,10 @@ class QuadPass {
         u32 words[MEMBERS][Layer::RUN / PER_WORD];
         UNROLLED for (u32 first = 0; first < Layer::RUN; first += BATCH) {
             u32 sums[MEMBERS][BATCH];
-            add_up(layer, own_seat(), first, 0, sums);
+            add_up(layer, paired_member(), first, 0, sums);
             typename Sums::Trim trims[BATCH];
             UNROLLED for (u32 unit = 0; unit < BATCH; ++unit) {
-                trims[unit] = layer.trim(own_seat(), first + unit);
+                trims[unit] = layer.trim(paired_member(), first + unit);
             }
             UNROLLED for (u32 duel = 0; duel < MEMBERS; ++duel) {
                 UNROLLED for (u32 unit = 0; unit < BATCH; unit += PER_WORD) {
@@ -237,13 +152,13 @@ class QuadPass {
         };
         __syncwarp();
         UNROLLED for (u32 first = 0; first < WORDS; first += PIECE_WORDS) {
-            const u32 place = own_seat() * WORDS + first;
+            const u32 place = paired_member() * WORDS + first;
             UNROLLED for (u32 duel = 0; duel < MEMBERS; ++duel) {
                 Piece piece;
                 UNROLLED for (u32 word = 0; word < PIECE_WORDS; ++word) {
                     piece.word[word] = words[duel][first + word];
                 }
-                Chunk& chunk = exchange.at(place / CHUNK_WORDS, duel, own_table());
+                Chunk& chunk = exchange.at(place / CHUNK_WORDS, duel, paired_quad());
                 *reinterpret_cast<Piece*>(chunk.word + place % CHUNK_WORDS) = piece;
             }
         }

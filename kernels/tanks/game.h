@@ -1,10 +1,10 @@
 // All that the brains and the evolution know of the game. Another game offers the same names:
 //
-//   Duel, spawn, advance, is_over, engagement, verdict    a duel's life
-//   SENSES, typical_sense, sense              what a net is given
-//   OUTPUTS, Actions, actions_from            what it answers
-//   Script, yardstick, draw_sparring_partner, scripted_actions
-//   SIDES, LEARNER, OPPONENT
+//   a duel's life        Duel, spawn, advance, is_over, engagement, verdict
+//   what a net is given  SENSES, ALWAYS_ONE, typical_sense, sense
+//   what it answers      OUTPUTS, Actions, actions_from
+//   scripted opponents   Script, yardstick, draw_sparring_partner, scripted_actions
+//   the two sides        SIDES, LEARNER, OPPONENT
 #pragma once
 
 #include "script.h"

@@ -6,37 +6,13 @@ use anyhow::{Context, Result};
 
 use super::arena::{Arena, Players};
 use super::contests::{self, Hall, Match};
-use super::kernels::{BreedArguments, Kernels, NET_PIECES, SeedArguments, Standing, Tally};
+use super::kernels::{BreedArguments, Kernels, NET_PIECES, SeedArguments, Tally};
 use super::nets::{Layout, Nets};
 use super::ranking::Ranking;
 use super::{Exam, Generation, Play};
 use crate::device::{Buffer, Device, Timing};
 use crate::formats::settings::{Brain, Pairing, Settings};
 use crate::formats::state::Snapshot;
-
-/// Bytes of device memory that an island takes.
-#[derive(Clone, Copy, Debug)]
-pub struct Footprint {
-    /// One of the two copies of the population.
-    pub population: u64,
-    pub hall: u64,
-    pub total: u64,
-}
-
-impl Footprint {
-    pub fn of(settings: &Settings, rungs: usize) -> Self {
-        let layout = Layout::of(settings);
-        let floats = (layout.stride * size_of::<f32>()) as u64;
-        let both_forms = floats + layout.rounded_bytes as u64;
-        let bookkeeping = (size_of::<Tally>() + 2 * size_of::<Standing>()) as u64;
-        let (pop, cap) = (u64::from(settings.pop), u64::from(settings.cap));
-        Self {
-            population: pop * floats,
-            hall: cap * floats,
-            total: (pop + cap + rungs as u64) * both_forms + pop * (floats + bookkeeping),
-        }
-    }
-}
 
 /// Every net passed in has `settings.shape()`. Methods that take `stop` give `None` soon after it
 /// is raised, and leave the island at its last whole generation.
@@ -175,8 +151,8 @@ impl<'device> Island<'device> {
         self.ladder.store(&self.kernels, 0, &rungs.concat())
     }
 
-    /// Plays, ranks, breeds and measures one generation. Unless it `is_last`, a card may get on with
-    /// the next one's duels while it measures.
+    /// Plays, ranks, breeds and measures one generation. Unless it `is_last`, a card may get on
+    /// with the next one's duels while it measures.
     pub fn evolve(&mut self, is_last: bool, stop: &AtomicBool) -> Result<Option<Generation>> {
         let number = self.generation;
         let completed = number
@@ -208,10 +184,10 @@ impl<'device> Island<'device> {
             self.device.join()?;
         }
 
-        let reading = |which: usize| match is_due {
-            true => matches[which].outcomes(&self.match_tallies[which]),
-            false => Ok(Vec::new()),
-        };
+        let [yardstick, ladder] = [0, 1].map(|which| {
+            let outcomes = is_due.then(|| matches[which].outcomes(&self.match_tallies[which]));
+            outcomes.transpose().map(Option::unwrap_or_default)
+        });
         Ok(Some(Generation {
             number,
             best,
@@ -221,8 +197,8 @@ impl<'device> Island<'device> {
                 seconds,
             },
             hall_count: self.hall.count,
-            yardstick: reading(0)?.pop(),
-            ladder: reading(1)?,
+            yardstick: yardstick?.pop(),
+            ladder: ladder?,
             digest: u64::from(total.digest as u32) | (total.points ^ champion) << 32,
         }))
     }

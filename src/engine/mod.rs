@@ -3,6 +3,7 @@
 
 mod arena;
 mod contests;
+mod footprint;
 mod island;
 mod kernels;
 mod nets;
@@ -12,7 +13,8 @@ mod results;
 #[cfg(test)]
 mod tests;
 
-pub use island::{Footprint, Island};
+pub use footprint::Footprint;
+pub use island::Island;
 pub use replay::{Replay, TankView, replay};
 pub use results::{Exam, Generation, Outcomes, Play};
 
