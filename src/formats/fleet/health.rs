@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::json;
@@ -46,8 +46,7 @@ impl Health {
     /// Reads the file; a fleet that has not written one yet has had no trouble.
     pub fn read(path: &Path) -> Result<Self> {
         if path.exists() {
-            json::read(path)
-                .map_err(|error| anyhow!("{error:#}; no result rests on it, so it may be removed"))
+            json::read(path, "no result rests on it, so it may be removed")
         } else {
             Ok(Self::default())
         }

@@ -25,14 +25,16 @@ struct Versioned<'a, T> {
     body: &'a T,
 }
 
-pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+/// `remedy` is what to do about a damaged file.
+pub fn read<T: DeserializeOwned>(path: &Path, remedy: &str) -> Result<T> {
     let text = text::read(path, BYTES_MAX)?;
-    parse(&text).with_context(|| format!("cannot read {}", path.display()))
+    parse(&text, remedy).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let damaged =
-        |error: serde_json::Error| anyhow!("it is damaged: {}", one_line(&error.to_string()));
+fn parse<T: DeserializeOwned>(text: &str, remedy: &str) -> Result<T> {
+    let damaged = |error: serde_json::Error| {
+        anyhow!("it is damaged ({}); {remedy}", one_line(&error.to_string()))
+    };
     let Head { version } = serde_json::from_str(text).map_err(damaged)?;
     ensure!(
         version == VERSION,
@@ -70,14 +72,14 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, bytes).unwrap();
             if let Ok(plan) = Plan::read(file.path()) {
-                prop_assert_eq!(plan, parse::<Plan>(PLAN).unwrap());
+                prop_assert_eq!(plan, parse::<Plan>(PLAN, "").unwrap());
             }
         }
 
         #[test]
         fn other_damage_is_told_in_one_line(health in damaged(HEALTH.into()), receipt in damaged(RECEIPT.into())) {
-            let health = parse::<Health>(&String::from_utf8_lossy(&health)).err();
-            let receipt = parse::<Receipt>(&String::from_utf8_lossy(&receipt)).err();
+            let health = parse::<Health>(&String::from_utf8_lossy(&health), "").err();
+            let receipt = parse::<Receipt>(&String::from_utf8_lossy(&receipt), "").err();
             for error in health.into_iter().chain(receipt) {
                 prop_assert!(!error.to_string().contains(char::is_control));
             }

@@ -15,6 +15,7 @@ use crate::formats::settings::Settings;
 pub const ISLANDS_MAX: u32 = 8 * LETTERS;
 pub const ROUNDS_MAX: u32 = 100_000;
 const LETTERS: u32 = 26;
+const REMEDY: &str = "put it back as it was, or give --dir another folder";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -38,10 +39,10 @@ struct Sealed {
 
 impl Plan {
     pub fn read(path: &Path) -> Result<Self> {
-        let Sealed { plan, sha256 } = json::read(path)?;
+        let Sealed { plan, sha256 } = json::read(path, REMEDY)?;
         ensure!(
             sha256 == plan.digest() && plan.check().is_ok(),
-            "{} was edited or damaged; put it back as it was, or give --dir another folder",
+            "{} was edited or damaged; {REMEDY}",
             path.display()
         );
         Ok(plan)

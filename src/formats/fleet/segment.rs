@@ -91,7 +91,8 @@ impl Segment {
 
     pub fn receipt(&self) -> Result<Receipt> {
         let path = self.file(RECEIPT);
-        let receipt: Receipt = json::read(&path)?;
+        let receipt: Receipt =
+            json::read(&path, "any other segment's receipt can stand in for it")?;
         ensure!(
             jiff::civil::DateTime::strptime(TIME_FORMAT, &receipt.time).is_ok(),
             "cannot read {}: its time is damaged",
