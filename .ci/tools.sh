@@ -54,6 +54,10 @@ need_linters() {
   once linters from_conda actionlint=1.7.12 bats-core=1.13.0 deadnix=1.3.1 shellcheck=0.11.0 statix=0.5.8
 }
 
+need_npx() {
+  command -v npx >/dev/null || need_packages npm
+}
+
 need_nixfmt() {
   once nixfmt cargo install --quiet --locked --debug nixfmt_rs@0.5.3 --root
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Lints the Rust, the shell and the workflow. Any warning fails.
+# Lints the Rust, the shell, the workflow and the report's page. Any warning fails.
 # shellcheck source=.ci/tools.sh
 source "$(dirname "$0")/../tools.sh"
 
 need_linters
+need_npx
 
 cargo check --locked
 cargo clippy --locked --all-targets -- --deny warnings
@@ -12,3 +13,4 @@ cargo clippy --locked --all-targets -- --deny warnings
   git grep -l -E '^#!.*\b(ba)?sh$' -- ':!*.md' ':!*.nix' ':!*.rs'
 } | sort -u | xargs shellcheck --external-sources
 actionlint
+npx --yes --package typescript@5.9 tsc --project src/work/report/page/jsconfig.json
