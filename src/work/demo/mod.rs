@@ -17,17 +17,21 @@ const CHAMPION: &str = "champ.bin";
 const EXAM: &str = "exam.tsv";
 const REPORT: &str = "report.html";
 
-/// The same on every device, so that every demo gives the same champion.
+/// The same on every device, so that every demo gives the same champion. A run this small depends
+/// much on its seed: after a change to the arithmetic, run the ignored test `demo::it_learns`.
 fn settings() -> Settings {
     Settings {
         pop: 256,
-        eps: 32,
-        elite: 8,
-        cap: 64,
+        eps: 16,
+        steps: 300,
+        elite: 4,
+        cap: 16,
+        sigma: 0.05,
         // Scripted partners end a duel five times sooner than nets do.
         spar: 1.0,
-        sigma: 0.05,
-        yard: 5,
+        // A draw counts as the worst loss, or a small population may learn only to hide.
+        draw: -5.0,
+        yard: 4,
         ..Settings::default()
     }
 }

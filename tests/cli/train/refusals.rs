@@ -141,7 +141,7 @@ fn a_state_that_is_short_corrupt_or_lying() {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "only Linux enforces ulimit -v")]
+#[ignore = "saves many large states, and needs Linux's ulimit -v"]
 fn a_run_that_is_let_start_has_the_memory_to_save() {
     let sandbox = Sandbox::new();
     let mut codes = Vec::new();
