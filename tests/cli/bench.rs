@@ -17,9 +17,7 @@ fn each_row_is_the_work_that_its_flags_name() {
     for row in rows {
         let flags = row["flags"].as_str().unwrap();
         sandbox
-            .run(&format!(
-                "{flags} --device cpu --elite 1 --record bench.json"
-            ))
+            .run(&format!("{flags} --device cpu --record bench.json"))
             .succeeds();
         let steps = format!("\"tank_steps\": {}", row["tank_steps"]);
         assert!(sandbox.text("bench.json").contains(&steps), "{flags}");

@@ -57,7 +57,13 @@ pub fn default_pop(device: &Device) -> u32 {
 
 /// The flags that every row has.
 pub fn common_flags(pop: u32) -> String {
-    format!("--bench --pairing solo --pop {pop} --gens {GENS}")
+    // No elite is kept, but training refuses one that is larger than the population.
+    let elite = if pop < Settings::default().elite {
+        " --elite 1"
+    } else {
+        ""
+    };
+    format!("--bench --pairing solo --pop {pop}{elite} --gens {GENS}")
 }
 
 /// Plays the duels of a fresh population's first generations.
