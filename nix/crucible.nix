@@ -11,6 +11,7 @@ self: {
   diagnostics = [
     "chart"
     "doctor"
+    "which"
   ];
 
   # Pinned, because a node's own `parallel` may be the unrelated one from moreutils.
