@@ -9,7 +9,7 @@ use super::train::{self, Job, Outputs};
 use crate::formats::atomic::{self, Lock};
 use crate::formats::settings::Settings;
 
-pub const GENS: u32 = 60;
+pub const GENS: u32 = 100;
 /// Marks a folder as a demo's, so that no real run's files are ever replaced.
 const STATE: &str = "demo.state";
 const TABLE: &str = "gens.tsv";
@@ -31,7 +31,7 @@ fn settings() -> Settings {
         spar: 1.0,
         // A draw counts as the worst loss, or a small population may learn only to hide.
         draw: -5.0,
-        yard: 4,
+        yard: 5,
         ..Settings::default()
     }
 }

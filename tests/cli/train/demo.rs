@@ -40,12 +40,12 @@ fn it_spares_another_runs_files() {
 }
 
 #[test]
-#[ignore = "takes half a minute of CPU"]
+#[ignore = "takes under a minute of CPU"]
 fn it_learns() {
     let sandbox = Sandbox::new();
     sandbox.run("demo").succeeds();
     let wins: f64 = rows(&sandbox, "crucible-demo/exam.tsv")[0][1]
         .parse()
         .unwrap();
-    assert!(wins > 0.7, "{wins}");
+    assert!(wins > 0.8, "{wins}");
 }
