@@ -61,13 +61,8 @@ pub fn gather(host: &Host, listing: Option<Listing>, from_libcuda: Vec<Card>, fa
             listed.to_vec()
         };
     }
-    // Windows puts a libcuda there only when it has NVIDIA's driver, and so a card.
-    let is_hidden = facts.wsl == Some(true) && host.has("/usr/lib/wsl/lib/libcuda.so.1");
-    if cards.is_empty() && is_hidden {
-        cards.push(Card {
-            name: Some("card that Windows shares".to_owned()),
-            ..Card::default()
-        });
+    if cards.is_empty() {
+        cards.extend(unlisted(host, facts));
     }
 
     let driver = facts.driver.get_or_insert_default();
@@ -95,6 +90,26 @@ pub fn gather(host: &Host, listing: Option<Listing>, from_libcuda: Vec<Card>, fa
         }
     }
     facts.cards = (is_sure || !cards.is_empty()).then_some(cards);
+}
+
+/// A card that nothing lists, but that has left a sign.
+fn unlisted(host: &Host, facts: &Facts) -> Option<Card> {
+    let is_card = |name: &String| {
+        let number = name.strip_prefix("nvidia");
+        number.is_some_and(|number| number.parse::<u8>().is_ok())
+    };
+    // Windows puts a libcuda there only when it has NVIDIA's driver, and so a card.
+    let name = if facts.wsl == Some(true) && host.has("/usr/lib/wsl/lib/libcuda.so.1") {
+        "card that Windows shares".to_owned()
+    } else {
+        // A sandbox may pass a card's device file through and hide the bus.
+        let file = host.list("/dev")?.into_iter().find(is_card)?;
+        format!("card behind /dev/{file}")
+    };
+    Some(Card {
+        name: Some(name),
+        ..Card::default()
+    })
 }
 
 fn describe(slot: pci::Slot, listed: &[Card]) -> Card {

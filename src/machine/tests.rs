@@ -48,6 +48,18 @@ fn read(root: &TempDir) -> Facts {
 }
 
 #[test]
+fn a_device_file_tells_of_a_card_that_the_bus_hides() {
+    let root = tree(str::to_owned);
+    fs::remove_dir_all(root.path().join("sys/bus/pci")).unwrap();
+    fs::create_dir(root.path().join("dev")).unwrap();
+    fs::write(root.path().join("dev/nvidiactl"), "").unwrap();
+    assert_eq!(read(&root).cards, Some(Vec::new()));
+    fs::write(root.path().join("dev/nvidia3"), "").unwrap();
+    let cards = read(&root).cards.unwrap();
+    assert_eq!(cards[0].label(), "card behind /dev/nvidia3");
+}
+
+#[test]
 fn files_give_their_facts_however_they_were_saved() {
     let facts = read(&tree(str::to_owned));
     let driver = facts.driver.clone().unwrap();
