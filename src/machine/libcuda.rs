@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Host;
+use super::cuda_error::{STUB_LIBRARY, SUCCESS};
 use super::facts::{Card, Facts, Libcuda, Seen};
 use super::survey::process::{self, Ending};
 use crate::compat::{self, Version};
@@ -32,7 +33,6 @@ const FOLDERS: [&str; 9] = [
 
 /// Starting a driver that has many cards and no persistence takes seconds.
 const PATIENCE: Duration = Duration::from_secs(10);
-const STUB_LIBRARY: i32 = 34;
 
 /// One line from the child.
 #[derive(Debug, Deserialize, Serialize)]
@@ -81,8 +81,8 @@ pub fn gather(host: &Host, facts: &mut Facts) -> Vec<Card> {
                 facts.libcuda_failure = None;
             }
             Report::Started(code) => {
-                facts.libcuda_works = Some(code == 0);
-                facts.cuda_error = (code != 0).then_some(code);
+                facts.libcuda_works = Some(code == SUCCESS);
+                facts.cuda_error = (code != SUCCESS).then_some(code);
                 if code == STUB_LIBRARY {
                     library = Seen::Is(Libcuda::Stub);
                 }

@@ -4,6 +4,7 @@
 pub mod apt;
 mod cards;
 mod compiler;
+pub mod cuda_error;
 pub mod facts;
 mod kernel;
 pub mod libcuda;

@@ -1,7 +1,8 @@
 //! Rules about libcuda: whether the right one loads, and what it answers.
 
-use super::{Cause, Finding, Patient, UNSUPPORTED_PTX_VERSION};
+use super::{Cause, Finding, Patient, Severity, codes};
 use crate::compat;
+use crate::machine::cuda_error::{NO_DEVICE, STUB_LIBRARY};
 use crate::machine::facts::{Libcuda, Seen};
 
 const WSL_FOLDER: &str = "/usr/lib/wsl";
@@ -16,7 +17,7 @@ pub fn findings(patient: &Patient<'_>) -> Vec<Finding> {
 
 /// What was seen to go wrong, for when no rule knows why.
 pub fn symptoms(patient: &Patient<'_>) -> Vec<Finding> {
-    let failure = broken(patient).or_else(|| cuda_error(patient, patient.facts.cuda_error?));
+    let failure = broken(patient).or_else(|| codes::finding(patient));
     failure
         .into_iter()
         .chain(not_listed(patient))
@@ -26,11 +27,10 @@ pub fn symptoms(patient: &Patient<'_>) -> Vec<Finding> {
 
 fn stub(patient: &Patient<'_>) -> Option<Finding> {
     let facts = patient.facts;
-    if patient.driver.libcuda != Seen::Is(Libcuda::Stub) && facts.cuda_error != Some(34) {
+    if patient.driver.libcuda != Seen::Is(Libcuda::Stub) && facts.cuda_error != Some(STUB_LIBRARY) {
         return None;
     }
-    let path = facts.ld_library_path.as_deref().unwrap_or_default();
-    let removal = match path.split(':').find(|folder| folder.contains("stubs")) {
+    let removal = match on_library_path(patient, "stubs") {
         Some(folder) => format!("take {folder} off LD_LIBRARY_PATH"),
         None => {
             "take the stub's folder off LD_LIBRARY_PATH and out of /etc/ld.so.conf.d".to_owned()
@@ -108,7 +108,14 @@ fn linux_driver_under_wsl(patient: &Patient<'_>) -> Option<Finding> {
     let facts = patient.facts;
     let is_foreign = match &facts.libcuda_path {
         Some(path) => !path.starts_with(WSL_FOLDER),
-        None => facts.cuda_error == Some(100) && patient.libcuda_version().is_some(),
+        None => patient.libcuda_version().is_some_and(|library| {
+            let windows = facts.windows_driver.as_ref();
+            facts.cuda_error == Some(NO_DEVICE)
+                || windows.is_some_and(|windows| {
+                    patient.is_past(windows, library.major())
+                        || patient.is_past(library, windows.major())
+                })
+        }),
     };
     (patient.is_wsl() && is_foreign && facts.libcuda_works != Some(true)).then(|| {
         Cause::LinuxDriverUnderWsl.error(
@@ -134,15 +141,23 @@ fn mismatch(patient: &Patient<'_>) -> Option<Finding> {
         return None;
     }
     let stray = facts.libcuda_path.as_deref().unwrap_or("the stray libcuda");
-    let fix = match facts.installed_module.value() {
-        Some(installed) if installed.matches(library) => {
+    let fix = match (
+        facts.installed_module.value(),
+        on_library_path(patient, "compat"),
+    ) {
+        (Some(installed), _) if installed.matches(library) => {
             "reboot to load the new module, and keep the driver out of unattended upgrades"
                 .to_owned()
         }
-        Some(installed) => format!(
+        (_, Some(folder)) => format!(
+            "take the compatibility folder {folder} off LD_LIBRARY_PATH, or move the driver to {library}"
+        ),
+        (Some(installed), None) => format!(
             "a reboot will not mend it, as the module on disk is {installed}, so remove {stray} or install the driver of one version throughout"
         ),
-        None => format!("reboot if the driver was just upgraded, and otherwise remove {stray}"),
+        (None, None) => {
+            format!("reboot if the driver was just upgraded, and otherwise remove {stray}")
+        }
     };
     let message = format!("the loaded kernel module is {loaded} but libcuda is {library}");
     Some(Cause::DriverLibraryMismatch.error(message, fix))
@@ -156,70 +171,6 @@ fn broken(patient: &Patient<'_>) -> Option<Finding> {
     ))
 }
 
-/// What a `CUresult` usually means.
-fn cuda_error(patient: &Patient<'_>, code: i32) -> Option<Finding> {
-    let hidden = patient.facts.cuda_visible_devices.as_ref();
-    let (meaning, fix) = match code {
-        // Success, and too new a PTX, which the toolkit's rules explain.
-        0 | UNSUPPORTED_PTX_VERSION => return None,
-        2 => (
-            "the card is out of memory",
-            "stop the other programs that `nvidia-smi` lists",
-        ),
-        35 | 36 => (
-            "the driver is too old for the program",
-            "move to a newer driver (see `crucible chart`)",
-        ),
-        46 => (
-            "another program has the card to itself",
-            "stop it, or change the card's compute mode",
-        ),
-        100 | 101 if hidden.is_some() => (
-            "CUDA_VISIBLE_DEVICES hides every card",
-            "unset it, or name a card in it",
-        ),
-        100 => (
-            "the driver has started no card",
-            "read `sudo dmesg` for the reason, and check that you may open /dev/nvidia*",
-        ),
-        200 | 209 | 218 => (
-            "the program holds no code for this card",
-            "build it again for this card (see `crucible which`)",
-        ),
-        221 => (
-            "the driver cannot find libnvidia-ptxjitcompiler",
-            "put it beside libcuda, or build machine code for this card",
-        ),
-        802 => (
-            "the machine's NVSwitch is not ready",
-            "start the nvidia-fabricmanager of the driver's version",
-        ),
-        803 => (
-            "libcuda and the kernel module differ in version",
-            "reboot if the driver was just upgraded, and otherwise remove the stray libcuda",
-        ),
-        804 => (
-            "a compatibility libcuda cannot serve this card",
-            "take the compat folder off the library path",
-        ),
-        999 => (
-            "nvidia_uvm is stuck or missing, as after a suspend",
-            "run `sudo modprobe -r nvidia_uvm; sudo nvidia-modprobe -u -c 0`",
-        ),
-        _ => (
-            "the driver refuses to work",
-            "read `sudo dmesg` for the reason, and reboot",
-        ),
-    };
-    let cause = if code == 803 {
-        Cause::DriverLibraryMismatch
-    } else {
-        Cause::CudaError
-    };
-    Some(cause.error(format!("{meaning} (CUDA error {code})"), fix))
-}
-
-/// Only a warning, since a container is often given some of a machine's cards.
 fn not_listed(patient: &Patient<'_>) -> Option<Finding> {
     let listed = patient.facts.nvidia_smi_lists.as_ref()?;
     let is_missing = |device: u16| {
@@ -230,17 +181,19 @@ fn not_listed(patient: &Patient<'_>) -> Option<Finding> {
     let card = patient
         .cards
         .iter()
-        .find(|card| card.device.is_some_and(is_missing))?;
-    let (message, fix) = (
+        .find(|card| !card.predates_table() && card.device.is_some_and(is_missing))?;
+    // A container is often given only some of a machine's cards.
+    let is_shared_out = patient.facts.in_container == Some(true) && !listed.is_empty();
+    let severity = if is_shared_out || patient.facts.libcuda_works == Some(true) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    Some(Cause::CardNotListed.finding(
+        severity,
         format!("{card} is on the PCI bus but nvidia-smi does not list it"),
         "read `sudo dmesg` for the reason: it may need a newer driver",
-    );
-    let has_none = listed.is_empty() && patient.facts.libcuda_works != Some(true);
-    Some(if has_none {
-        Cause::CardNotListed.error(message, fix)
-    } else {
-        Cause::CardNotListed.warning(message, fix)
-    })
+    ))
 }
 
 fn smi_hangs(patient: &Patient<'_>) -> Option<Finding> {
@@ -250,6 +203,12 @@ fn smi_hangs(patient: &Patient<'_>) -> Option<Finding> {
             "look for Xid lines in `sudo dmesg`, and reboot if there are any",
         )
     })
+}
+
+/// The first folder on `LD_LIBRARY_PATH` whose name holds `word`.
+fn on_library_path<'a>(patient: &Patient<'a>, word: &str) -> Option<&'a str> {
+    let path = patient.facts.ld_library_path.as_deref()?;
+    path.split(':').find(|folder| folder.contains(word))
 }
 
 fn subject(patient: &Patient<'_>) -> String {

@@ -3,6 +3,8 @@
 //! The rules are pure, and each stays silent when a fact that it needs is unknown. They follow the
 //! way up from the card: its kernel module, then libcuda, then the toolkit.
 
+mod child;
+mod codes;
 mod finding;
 mod holds;
 mod library;
@@ -11,17 +13,10 @@ mod patient;
 mod summary;
 mod toolkit;
 
-use std::path::PathBuf;
-
-use anyhow::Result;
-
-use crate::device::libcuda::Libcuda;
 use crate::machine::facts::Facts;
-use crate::machine::libcuda::Report;
-use crate::work::provenance::host::loaded_libcuda;
+pub use child::ask_libcuda;
 pub use finding::{Cause, Finding, Severity};
 pub use patient::{Card, Patient};
-pub use toolkit::UNSUPPORTED_PTX_VERSION;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -41,6 +36,13 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
     let mut findings = driver_findings(&patient);
     findings.extend(toolkit::findings(&patient));
     findings.extend(holds::findings(&patient));
+    let explains = |finding: &Finding| {
+        let code = facts.cuda_error.filter(|_| finding.is_error());
+        code.is_some_and(|code| codes::follows_from(code, finding.cause))
+    };
+    if findings.iter().any(explains) {
+        findings.retain(|finding| finding.cause != Cause::CudaError);
+    }
     findings.sort_by_key(|finding| finding.severity);
     if findings.first().is_some_and(Finding::is_error) {
         return Diagnosis {
@@ -72,35 +74,6 @@ fn driver_findings(patient: &Patient<'_>) -> Vec<Finding> {
         findings.extend(library::symptoms(patient));
     }
     findings
-}
-
-/// The child's side of [`crate::machine::libcuda`]: loads the first of `candidates` that will load.
-pub fn ask_libcuda(candidates: &[PathBuf]) -> Result<()> {
-    let report = |report: Report| serde_json::to_string(&report).map(|line| say!("{line}"));
-    for candidate in candidates {
-        let library = match Libcuda::load(candidate) {
-            Ok(library) => library,
-            Err(error) => {
-                report(Report::NotLoaded(error.root_cause().to_string()))?;
-                continue;
-            }
-        };
-        report(Report::Loaded(
-            loaded_libcuda().map_or_else(|| candidate.clone(), PathBuf::from),
-        ))?;
-        let code = library.init()?;
-        report(Report::Started(code))?;
-        for (name, sm) in (0..)
-            .take_while(|_| code == 0)
-            .map_while(|ordinal| library.card(ordinal))
-        {
-            report(Report::Card { name, sm })?;
-        }
-        // Unloading a started driver pulls the code from under its threads.
-        std::mem::forget(library);
-        break;
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -78,10 +78,13 @@ fn driver_too_old(patient: &Patient<'_>, driver: &Version) -> Option<Finding> {
         .known()
         .filter_map(|(card, capability)| Some((card, capability.first_driver?)));
     let (card, first) = firsts.max_by_key(|&(_, first)| first)?;
+    let flavour = patient
+        .needing(Module::Open)
+        .map_or("", |_| " with the open module");
     (driver.major() < first).then(|| {
         Cause::DriverTooOldForCard.error(
             format!("driver {driver} is older than {card}"),
-            format!("move to driver {first} or newer, and reboot"),
+            format!("move to driver {first} or newer{flavour}, and reboot"),
         )
     })
 }
@@ -136,6 +139,8 @@ fn absence(patient: &Patient<'_>) -> Option<Finding> {
         return nouveau(patient);
     }
     missing_for_kernel(patient)
+        // Fedora loads a blacklisted nouveau after all, once NVIDIA's module has been refused.
+        .or_else(|| secure_boot(patient).filter(|_| has_driver(patient) && blacklists_nouveau(patient)))
         .or_else(|| nouveau(patient))
         .or_else(|| not_installed(patient))
         .or_else(|| secure_boot(patient))
@@ -166,7 +171,12 @@ fn missing_for_kernel(patient: &Patient<'_>) -> Option<Finding> {
     let is_missing = match (&facts.module_built_for, &facts.kernel) {
         (Some(kernels), Some(running)) => !kernels.contains(running),
         (Some(kernels), None) if kernels.is_empty() => true,
-        _ => facts.installed_module.is_absent() || lacks_headers,
+        // Headers only build a module, so one that is on disk needs none.
+        _ => match facts.installed_module {
+            Seen::Is(_) => false,
+            Seen::Absent => true,
+            Seen::Unknown => lacks_headers,
+        },
     };
     if !is_missing || !has_driver(patient) {
         return None;
@@ -196,10 +206,9 @@ fn nouveau(patient: &Patient<'_>) -> Option<Finding> {
         None if patient.driver.flavour == Seen::Is(Flavour::Nouveau) => patient.card_names(),
         None => return None,
     };
-    let line = patient.facts.kernel_cmdline.as_deref().unwrap_or_default();
     let fix = if !has_driver(patient) && patient.driver.libcuda.is_absent() {
         format!("{}, which also blacklists nouveau", installing(patient))
-    } else if line.contains("modprobe.blacklist=nouveau") {
+    } else if blacklists_nouveau(patient) {
         "it is blacklisted and still loads, so remove whatever loads it by name, rebuild the initramfs and reboot".to_owned()
     } else {
         "add modprobe.blacklist=nouveau to the kernel command line, and reboot".to_owned()
@@ -208,6 +217,13 @@ fn nouveau(patient: &Patient<'_>) -> Option<Finding> {
         format!("nouveau holds {cards}, so NVIDIA's driver cannot"),
         fix,
     ))
+}
+
+fn blacklists_nouveau(patient: &Patient<'_>) -> bool {
+    let line = patient.facts.kernel_cmdline.as_deref().unwrap_or_default();
+    line.split_whitespace()
+        .filter_map(|word| word.strip_prefix("modprobe.blacklist="))
+        .any(|modules| modules.split(',').any(|module| module == "nouveau"))
 }
 
 fn not_installed(patient: &Patient<'_>) -> Option<Finding> {

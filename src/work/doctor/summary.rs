@@ -34,6 +34,11 @@ pub fn doubt(patient: &Patient<'_>) -> Option<Finding> {
         )
     } else if patient.driver.libcuda == Seen::Unknown && !works {
         ("it is not known which libcuda would load".to_owned(), LOOK)
+    } else if facts.nvidia_smi_works == Some(false) && !works {
+        (
+            "nvidia-smi fails, and no other fact says why".to_owned(),
+            "run it to see its message, and read `sudo dmesg`",
+        )
     } else {
         return None;
     };

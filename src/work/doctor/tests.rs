@@ -221,6 +221,67 @@ fn a_toolkit_must_fit_card_driver_compiler_and_library() {
 }
 
 #[test]
+fn an_error_code_gives_way_to_the_toolkit_that_caused_it() {
+    let dropped = json!({"toolkit": "13.0", "cuda_error": 209});
+    finds(ToolkitTooNewForCard, "12.9", &[PASCAL], dropped);
+    let early =
+        json!({"toolkit": "12.6", "driver": driver("570.133.07", "open"), "cuda_error": 209});
+    finds(ToolkitTooOldForCard, "12.8", &[BLACKWELL], early);
+    let ahead =
+        json!({"toolkit": "13.0", "driver": driver("535.104.05", "open"), "cuda_error": 35});
+    finds(DriverTooOldForToolkit, "580", &[ADA], ahead);
+    finds(CudaError, "209", &[ADA], json!({"cuda_error": 209}));
+    let unrelated = json!({"toolkit": "13.0", "cuda_error": 999});
+    finds(CudaError, "nvidia_uvm", &[PASCAL], unrelated);
+}
+
+#[test]
+fn a_module_on_disk_is_not_called_missing() {
+    let refused = |flavour: Option<&str>, line: &str| {
+        json!({
+            "driver": {"kernel_module": null, "flavour": flavour, "libcuda": "580.65.06"},
+            "installed_module": "580.65.06",
+            "kernel_headers_installed": false,
+            "secure_boot": true,
+            "kernel_cmdline": line,
+        })
+    };
+    finds(SecureBootRejectsModule, "key", &[ADA], refused(None, ""));
+    finds(NouveauBound, "add", &[ADA], refused(Some("nouveau"), ""));
+    let fallback = refused(Some("nouveau"), "modprobe.blacklist=nova_core,nouveau");
+    finds(SecureBootRejectsModule, "key", &[ADA], fallback);
+}
+
+#[test]
+fn a_fix_does_not_lead_to_another_fault() {
+    let old = driver("570.153.02", "open");
+    let gcc = json!({"toolkit": "12.8", "gcc": "15", "driver": old});
+    finds(GccTooNew, "CUDA 13.0 with driver 580", &[ADA], gcc);
+    let both = json!({"gcc": "15", "glibc": "2.42"});
+    finds(GccTooNew, "CUDA 13.2", &[ADA], both);
+    let early = json!({"driver": driver("550.120", "proprietary")});
+    finds(DriverTooOldForCard, "open module", &[BLACKWELL], early);
+    let compat = json!({
+        "driver": {"kernel_module": "535.129.03", "libcuda": "550.54.15"},
+        "ld_library_path": "/usr/local/cuda/lib64:/usr/local/cuda/compat",
+    });
+    finds(DriverLibraryMismatch, "cuda/compat off", &[ADA], compat);
+}
+
+#[test]
+fn a_card_that_is_seen_to_fail_is_not_called_sound() {
+    let one = json!({"nvidia_smi_lists": [ADA]});
+    finds(CardNotListed, "1080 Ti", &[ADA, PASCAL], one);
+    let lent = json!({"nvidia_smi_lists": [ADA], "in_container": true});
+    finds(Healthy, "4060 Ti", &[ADA, PASCAL], lent);
+    let silent = json!({"nvidia_smi_works": false});
+    finds(CouldNotTell, "nvidia-smi", &[ADA], silent);
+    let wsl = |library: &str| json!({"wsl": true, "windows_driver": "576.52", "driver": unloaded(Some(library))});
+    finds(LinuxDriverUnderWsl, "remove", &[ADA], wsl("535.183.01"));
+    finds(Healthy, "576.52", &[ADA], wsl("575.57.04"));
+}
+
+#[test]
 fn what_is_not_known_is_not_guessed() {
     finds(CouldNotTell, "cards", &[], json!({"cards": null}));
     finds(CouldNotTell, "10de:3340", &["10de:3340"], json!({}));

@@ -2,9 +2,8 @@
 
 use super::{Cause, Finding, Patient, Severity};
 use crate::compat::{Toolkit, Version, table};
+use crate::machine::cuda_error::UNSUPPORTED_PTX_VERSION;
 use crate::machine::facts::Seen;
-
-pub const UNSUPPORTED_PTX_VERSION: i32 = 222;
 
 pub fn findings(patient: &Patient<'_>) -> Vec<Finding> {
     let facts = patient.facts;
@@ -192,10 +191,7 @@ fn gcc(patient: &Patient<'_>, toolkit: &Toolkit) -> Option<Finding> {
         let message = format!("gcc {gcc} is too old for CUDA {version}");
         return Some(Cause::GccTooOld.error(message, format!("install g++ {newest}")));
     }
-    let newer = serving(patient).find(|other| other.accepts_gcc(gcc));
-    let other_way = newer.map_or_else(String::new, |newer| {
-        format!(", or use CUDA {}", newer.version)
-    });
+    let other_way = or_newer_toolkit(patient, toolkit);
     Some(Cause::GccTooNew.error(
         format!("CUDA {version} refuses gcc {gcc}, as it takes none after {newest}"),
         format!("give nvcc g++-{newest} with -ccbin or NVCC_CCBIN{other_way}"),
@@ -215,13 +211,7 @@ fn glibc(patient: &Patient<'_>, toolkit: &Toolkit) -> Option<Finding> {
     if toolkit.accepts_glibc(glibc) || facts.toolkit_headers_patched.unwrap_or(from_nix) {
         return None;
     }
-    let newer = serving(patient).find(|other| other.accepts_glibc(glibc));
-    let other_way = newer.map_or_else(String::new, |newer| {
-        format!(
-            ", or CUDA {} or newer with driver {} or newer",
-            newer.version, newer.floor_driver
-        )
-    });
+    let other_way = or_newer_toolkit(patient, toolkit);
     Some(Cause::GlibcTooNew.error(
         format!(
             "the maths headers of CUDA {} clash with those of glibc {glibc}, whichever gcc is used",
@@ -229,4 +219,24 @@ fn glibc(patient: &Patient<'_>, toolkit: &Toolkit) -> Option<Finding> {
         ),
         format!("use the patched toolkit that `nix develop` gives{other_way}"),
     ))
+}
+
+/// The other way out of a compiler or C library that `toolkit` refuses: the first later toolkit
+/// that takes them both, with the driver that it needs if this one will not do.
+fn or_newer_toolkit(patient: &Patient<'_>, toolkit: &Toolkit) -> String {
+    let facts = patient.facts;
+    let suits = |other: &&Toolkit| {
+        other.version > toolkit.version
+            && facts.gcc.value().is_none_or(|gcc| other.accepts_gcc(gcc))
+            && facts.glibc.iter().all(|glibc| other.accepts_glibc(glibc))
+    };
+    let Some(newer) = serving(patient).find(suits) else {
+        return String::new();
+    };
+    let (version, floor) = (&newer.version, &newer.floor_driver);
+    if limiting_driver(patient).is_some_and(|driver| !driver.predates(floor)) {
+        format!(", or use CUDA {version}")
+    } else {
+        format!(", or use CUDA {version} with driver {floor} or newer")
+    }
 }

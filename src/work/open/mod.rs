@@ -4,6 +4,7 @@ use anyhow::{Error, Result, anyhow};
 
 use crate::compat::guard;
 use crate::device::{CardFault, Choice, Device};
+use crate::machine::cuda_error::UNSUPPORTED_PTX_VERSION;
 use crate::machine::facts::{Facts, Seen};
 use crate::machine::{self, Host};
 use crate::work::doctor::{self, Patient};
@@ -66,18 +67,13 @@ fn explain(fault: &CardFault, mut facts: Facts) -> Option<Error> {
                 "there is no card {ordinal}: use --device cuda:N with N below {count}"
             ));
         }
-        (CardFault::NoKernels { name, sm }, _) => {
-            format!(
-                "this build has no kernels for the {name} (sm_{sm}): {}",
-                rebuilding(Some(*sm))
-            )
-        }
+        (CardFault::NoKernels { sm, .. }, _) => format!("{fault}: {}", rebuilding(Some(*sm))),
         (_, Some(finding)) => finding.to_string(),
         (CardFault::CpuOnlyBuild, None) => format!(
             "this build is for the CPU alone and cannot use {first_card}: {}",
             rebuilding(first_card.sm())
         ),
-        (CardFault::Driver(doctor::UNSUPPORTED_PTX_VERSION), None) => format!(
+        (CardFault::Driver(UNSUPPORTED_PTX_VERSION), None) => format!(
             "the driver is too old to compile this build's PTX for {first_card}: {}",
             rebuilding(first_card.sm())
         ),
