@@ -66,10 +66,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         say!("{:#}", json!({ "matches": matches }));
         return Ok(ExitCode::SUCCESS);
     }
-    if matches.len() > 1 {
+    let names_cards = matches.iter().any(|entry| entry.pci_id.is_some());
+    if names_cards && matches.len() > 1 {
         note!("{query:?} fits {} cards; a PCI id picks one", matches.len());
     }
-    let names_cards = matches.iter().any(|entry| entry.pci_id.is_some());
     let mut headings = if names_cards {
         vec!["Card", "PCI id"]
     } else {
@@ -132,9 +132,12 @@ fn look_up(query: &str) -> Result<Vec<Entry>> {
         };
         return Ok(vec![Entry::new(capability, Some(device))]);
     }
-    if let Some(capability) = compat::parse_sm(query).and_then(|sm| table.capability(sm)) {
-        return Ok(vec![Entry::new(capability, None)]);
-    }
+    let sm = compat::parse_sm(query);
+    let is_named = |capability: &&Capability| {
+        Some(capability.sm) == sm || capability.architecture.eq_ignore_ascii_case(query.trim())
+    };
+    let named = table.capabilities.iter().filter(is_named);
+    let mut matches: Vec<Entry> = named.map(|named| Entry::new(named, None)).collect();
     let of_model = |model: Model| {
         Some(Entry::new(
             table.capability_of_device(model.device)?,
@@ -142,19 +145,9 @@ fn look_up(query: &str) -> Result<Vec<Entry>> {
         ))
     };
     // Punctuation is ignored in names, so an unknown 6.3 would find the GT 630.
-    let is_capability = compat::parse_sm(query).is_some() && query.trim().parse::<u32>().is_err();
-    let mut matches: Vec<Entry> = models::search(query)
-        .into_iter()
-        .filter_map(of_model)
-        .collect();
-    if is_capability {
-        matches.clear();
-    } else if matches.is_empty() {
-        let of_family = table
-            .capabilities
-            .iter()
-            .filter(|entry| entry.architecture.eq_ignore_ascii_case(query.trim()));
-        matches.extend(of_family.map(|capability| Entry::new(capability, None)));
+    let is_capability = sm.is_some() && query.trim().parse::<u32>().is_err();
+    if matches.is_empty() && !is_capability {
+        matches.extend(models::search(query).into_iter().filter_map(of_model));
     }
     ensure!(
         !matches.is_empty(),

@@ -34,6 +34,15 @@ fn an_ambiguous_name_lists_its_matches() {
 }
 
 #[test]
+fn an_architecture_gives_its_capabilities_and_not_cards_named_after_it() {
+    let ran = Sandbox::new().run("chart Pascal").succeeds();
+    let rows = ran.stdout.lines().skip(1);
+    let capabilities: Vec<&str> = rows.map(|row| &row[..3]).collect();
+    assert_eq!(capabilities, ["6.0", "6.1", "6.2"]);
+    assert_eq!(ran.stderr, "");
+}
+
+#[test]
 fn what_the_chart_lacks_is_called_unknown() {
     let sandbox = Sandbox::new();
     for query in ["10de:3340", "6.3", "'RTX 9999'", "''"] {
