@@ -9,6 +9,8 @@ use serde_json::json;
 use crate::compat::models::{self, Model};
 use crate::compat::{self, Capability, Module, Toolkit, Version, guard, table};
 
+/// The version of what `--json` prints.
+const FORMAT: u32 = 1;
 const CAPABILITY_HEADINGS: [&str; 7] = [
     "Compute",
     "Target",
@@ -63,7 +65,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let query = arguments.words.join(" ");
     let matches = look_up(&query)?;
     if arguments.json {
-        say!("{:#}", json!({ "matches": matches }));
+        say!("{:#}", json!({ "format": FORMAT, "matches": matches }));
         return Ok(ExitCode::SUCCESS);
     }
     let names_cards = matches.iter().any(|entry| entry.pci_id.is_some());
@@ -94,7 +96,7 @@ fn print_chart(arguments: &Arguments) {
     if arguments.json {
         say!(
             "{:#}",
-            json!({ "capabilities": entries, "toolkits": table().toolkits })
+            json!({ "format": FORMAT, "capabilities": entries, "toolkits": table().toolkits })
         );
     } else if arguments.markdown {
         say!("# Cards, toolkits and drivers\n");

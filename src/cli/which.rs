@@ -10,6 +10,9 @@ use crate::compat::{self, Version, guard, table};
 use crate::machine::Host;
 use crate::machine::survey::{self, Survey};
 
+/// The version of what `--json` prints.
+const FORMAT: u32 = 1;
+
 /// Say what this machine would build, and why
 ///
 /// It reads CRUCIBLE_SM and NVCC as a build does, and exits 1 if the build would be refused.
@@ -26,6 +29,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let pinned = (!wanted.sms.is_empty()).then(|| guard::pinned_toolkit(&wanted.sms));
     if arguments.json {
         let answer = json!({
+            "format": FORMAT,
             "sms": wanted.sms,
             "source": wanted.source,
             "nvcc": nvcc.as_ref().map(|nvcc| nvcc.path.to_string_lossy()),

@@ -14,6 +14,7 @@ fn one_card_is_found_by_name_capability_or_id() {
     ] {
         let answer = json(&sandbox.run(&format!("chart --json {query}")).succeeds());
         assert_eq!(answer["matches"].as_array().unwrap().len(), 1, "{query}");
+        assert_eq!(answer["format"], 1);
         assert_eq!(answer["matches"][0]["sm"], sm, "{query}");
     }
     let text = sandbox.run("chart 'gtx 675m'").succeeds().stdout;

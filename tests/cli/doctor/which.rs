@@ -24,6 +24,7 @@ fn it_builds_for_the_cards_that_the_driver_lists() {
         (&answer["builds"], &answer["source"]),
         (&json!([61, 89]), &json!("driver"))
     );
+    assert_eq!(answer["format"], 1);
     assert_eq!(answer["pinned_toolkit"], "12.9");
 }
 
