@@ -104,7 +104,7 @@ fn print_chart(arguments: &Arguments) {
             "`crucible chart --markdown > docs/chart.md` writes this page from `src/compat/table.toml`."
         );
         say!(
-            "[The doctor's page](doctor.md#chart-and-which) says how to look up one card, and gives the sources."
+            "[Choosing a toolkit](toolkits.md) says how to look up one card, and gives the sources."
         );
         say!(
             "\n## Capabilities\n\n{}",
