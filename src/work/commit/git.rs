@@ -16,7 +16,13 @@ impl Repository {
     /// The repository around the current folder.
     pub fn current() -> Result<Self> {
         let top = git(Path::new("."), &["rev-parse", "--show-toplevel"], &[]).map_err(|error| {
-            anyhow!("{error:#}; run this in the repository that should hold it")
+            let cause = format!("{error:#}");
+            let cause = if cause.contains("not a git repository") {
+                "this folder is in no git repository"
+            } else {
+                &cause
+            };
+            anyhow!("{cause}; run this in the repository that should hold it")
         })?;
         Ok(Self {
             top: fs::canonicalize(OsStr::from_bytes(&top))?,
