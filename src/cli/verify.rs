@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use indicatif::ProgressBar;
 
-use super::train::DeviceFlags;
+use super::train::{DeviceFlags, Printer};
 use crate::console::Usage;
 use crate::device::Device;
 use crate::formats::record::{Record, Training, Work};
@@ -77,9 +77,9 @@ fn check_training(record: &Record, recorded: &Training, arguments: &Arguments) -
         }
     }
     let device = open::device(arguments.machine.device, arguments.machine.threads)?;
-    let progress = ProgressBar::new(job.gens.into());
-    let repeated = verify::repeat(job, recorded, &device, || progress.inc(1));
-    progress.finish_and_clear();
+    let progress = Printer::start(job.gens)?;
+    let repeated = verify::repeat(job, recorded, &device, || progress.advance());
+    progress.finish(&AtomicBool::new(false));
     let repeated = shown_beside(record, &device, Work::Train(repeated?));
     let agreed = match compare::shared_parts([&record.work, &repeated.work]) {
         Ok(parts) => {

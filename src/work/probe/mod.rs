@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::compat;
 use crate::device::{Device, Info};
 use crate::engine::ARITHMETIC_VERSION;
 use crate::formats::record::{DIGEST_DIGITS_SHOWN, Probe, Stage, Timing};
@@ -73,10 +74,9 @@ fn device_line(device: &Info) -> String {
     match device {
         Info::Cpu(cpu) => format!("device: CPU, {} thread(s), {}", cpu.threads, cpu.vectors),
         Info::Card(card) => format!(
-            "device: {}, compute {}.{}, {} SMs, {:.1} GB",
+            "device: {}, compute {}, {} SMs, {:.1} GB",
             card.name,
-            card.sm / 10,
-            card.sm % 10,
+            compat::dotted(card.sm),
             card.multiprocessors,
             card.memory_bytes as f64 / f64::from(1 << 30)
         ),
