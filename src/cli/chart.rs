@@ -147,7 +147,8 @@ fn look_up(query: &str) -> Result<Vec<Entry>> {
         ))
     };
     // Punctuation is ignored in names, so an unknown 6.3 would find the GT 630.
-    let is_capability = sm.is_some() && query.trim().parse::<u32>().is_err();
+    let is_numeric = sm.is_some() || query.trim().parse::<f64>().is_ok();
+    let is_capability = is_numeric && query.trim().parse::<u32>().is_err();
     if matches.is_empty() && !is_capability {
         matches.extend(models::search(query).into_iter().filter_map(of_model));
     }

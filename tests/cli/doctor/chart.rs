@@ -46,7 +46,7 @@ fn an_architecture_gives_its_capabilities_and_not_cards_named_after_it() {
 #[test]
 fn what_the_chart_lacks_is_called_unknown() {
     let sandbox = Sandbox::new();
-    for query in ["10de:3340", "6.3", "'RTX 9999'", "''"] {
+    for query in ["10de:3340", "6.3", "8.10", "'RTX 9999'", "''"] {
         sandbox.run(&format!("chart {query}")).fails(1, "unknown");
     }
     sandbox.run("chart 10de:0a65").fails(1, "older than Fermi");
