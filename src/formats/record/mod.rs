@@ -20,7 +20,7 @@ pub use files::{FileDigest, Role, Skipped};
 pub use origin::{Build, Builder, DeviceKind, FlakeInput, Machine, Source, Toolchain};
 pub use work::{Losses, Part, Probe, Stage, Timing, Training, Work};
 
-use super::{atomic, text};
+use super::{atomic, state, text};
 
 const FORMAT: &str = "crucible-record";
 const VERSION: u32 = 1;
@@ -62,6 +62,12 @@ impl Record {
 
     /// Reads a record. The paths in it come back usable from the current folder.
     pub fn read(path: &Path) -> Result<Self> {
+        ensure!(
+            state::Reader::open(path).is_err(),
+            "{} is a state, not a record; a run that saves it writes {} beside it",
+            path.display(),
+            beside(path).display()
+        );
         let mut record = Self::parse(&text::read(path, BYTES_MAX)?)
             .with_context(|| format!("cannot read the record {}", path.display()))?;
         let folder = path.parent().unwrap_or(Path::new(""));

@@ -36,6 +36,12 @@ pub fn read(source: &Path) -> Result<Findings> {
         let records = read_records(&mut findings, &files);
         gather(&mut findings, &tables, &records, &files)?;
     } else {
+        ensure!(
+            state::Reader::open(source).is_err(),
+            "{} is a state, not a gens file; name the file that `crucible train --out` wrote, or \
+             its folder",
+            source.display()
+        );
         // The neighbours only add to the page, so a folder that cannot be listed is no failure.
         let neighbours = files_in(atomic::folder_of(source)).unwrap_or_default();
         let mut records = read_records(&mut findings, &neighbours);

@@ -30,6 +30,14 @@ fn rename(sandbox: &Sandbox, from: &str, to: &str) {
 }
 
 #[test]
+fn a_state_given_in_place_of_its_record_is_told_as_such() {
+    let sandbox = Sandbox::new();
+    sandbox.train("--save a.state");
+    verify(&sandbox, "a.state").fails(1, "a.state.record.json");
+    sandbox.run("report a.state").fails(1, "a.state is a state");
+}
+
+#[test]
 fn a_segment_that_saved_over_its_input_verifies_and_is_left_alone() {
     let sandbox = segment();
     let names = [
