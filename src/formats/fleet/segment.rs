@@ -11,7 +11,6 @@ use super::json;
 use super::plan::{Island, ROUNDS_MAX};
 
 pub const CHAMPION: &str = "champ.bin";
-pub const CONSOLE: &str = "console.txt";
 pub const EXAM: &str = "exam.tsv";
 /// Holds this segment's generations only.
 pub const GENS: &str = "gens.tsv";

@@ -11,8 +11,12 @@ use crate::formats::fleet::segment::{self, Segment};
 use crate::formats::fleet::{Folder, Milestone};
 use crate::formats::gens;
 
+/// Raised when a key of the JSON goes or changes its meaning.
+const FORMAT: u32 = 1;
+
 #[derive(Debug, Serialize)]
 pub struct Status {
+    pub format: u32,
     /// Whether a controller holds the folder.
     pub running: bool,
     pub rounds_finished: u32,
@@ -79,6 +83,7 @@ pub fn gather(fleet: &Folder) -> Result<Status> {
         })
     };
     Ok(Status {
+        format: FORMAT,
         running: folder::is_claimed(fleet),
         rounds_finished,
         rounds_asked: health.rounds.max(rounds_finished),

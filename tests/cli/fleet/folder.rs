@@ -89,10 +89,13 @@ fn milestones_and_lineage_are_worked_out_again_from_the_segments() {
 fn other_flags_than_the_folders_are_refused_by_name() {
     let sandbox = stored();
     sandbox
-        .run(&format!("{RESUME} -- {} --yard 2", rig::TRAINING))
+        .run(&format!(
+            "{RESUME} -- {} --yard 2 --exam-eps 64 --seed 1",
+            rig::TRAINING
+        ))
         .succeeds();
     let changed = format!(
-        "{RESUME} --islands 5 -- {} --yard 2 --pop 32",
+        "{RESUME} --islands 5 -- {} --yard 2 --exam-eps 64 --seed 1 --pop 32",
         rig::TRAINING
     );
     sandbox

@@ -14,9 +14,9 @@ use serde_json::Value;
 
 use crate::common::{PROGRAM, Ran, Sandbox};
 
-/// Small, yet enough for several milestones.
+/// Small, with a seed under which a second milestone is promoted.
 pub const TRAINING: &str = "--pop 16 --elite 2 --cap 4 --eps 8 --steps 300 --sigma 0.2 --yard 0 \
-    --exam-eps 64 --gens 2 --threads 1";
+    --exam-eps 128 --gens 2 --seed 2 --threads 1";
 pub const SIZE: &str = "--islands 3 --rounds 4";
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -106,7 +106,7 @@ pub fn assert_undisturbed(dir: &Path) {
     let milestones = local.keys().filter(|name| name.starts_with("milestones/"));
     assert!(
         milestones.count() >= 2,
-        "the fleet is too small to test promotion"
+        "nothing beat the first milestone; choose another seed in TRAINING"
     );
     let found = results(dir);
     assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(local.keys()));
