@@ -141,10 +141,14 @@ fn mismatch(patient: &Patient<'_>) -> Option<Finding> {
         return None;
     }
     let stray = facts.libcuda_path.as_deref().unwrap_or("the stray libcuda");
-    let fix = match (
-        facts.installed_module.value(),
-        on_library_path(patient, "compat"),
-    ) {
+    let is_compat = |_: &&str| {
+        facts
+            .libcuda_path
+            .iter()
+            .all(|path| path.contains("compat"))
+    };
+    let compat = on_library_path(patient, "compat").filter(is_compat);
+    let fix = match (facts.installed_module.value(), compat) {
         (Some(installed), _) if installed.matches(library) => {
             "reboot to load the new module, and keep the driver out of unattended upgrades"
                 .to_owned()

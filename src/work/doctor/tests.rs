@@ -265,7 +265,10 @@ fn a_fix_does_not_lead_to_another_fault() {
         "driver": {"kernel_module": "535.129.03", "libcuda": "550.54.15"},
         "ld_library_path": "/usr/local/cuda/lib64:/usr/local/cuda/compat",
     });
+    let mut elsewhere = compat.clone();
+    elsewhere["libcuda_path"] = json!("/opt/lib/libcuda.so.550.54.15");
     finds(DriverLibraryMismatch, "cuda/compat off", &[ADA], compat);
+    finds(DriverLibraryMismatch, "remove /opt/lib", &[ADA], elsewhere);
 }
 
 #[test]
