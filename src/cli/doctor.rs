@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::compat;
+use crate::formats::text::one_line;
 use crate::machine::facts::{self, Facts, Seen};
 use crate::machine::{self, Host};
 use crate::work::doctor::{self, Diagnosis, Finding, Severity, Verdict};
@@ -73,7 +74,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Ok(facts) => facts,
         // Exit 1 would call the machine broken.
         Err(error) => {
-            note!("crucible: {}", printable(&format!("{error:#}")));
+            note!("crucible: {}", one_line(&format!("{error:#}")));
             return Ok(ExitCode::from(COULD_NOT_TELL));
         }
     };
@@ -99,11 +100,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(code)
 }
 
-/// `text` with nothing in it that a terminal would obey, since facts may come from a stranger.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 fn print_facts(facts: &Facts) {
     let row = |name: &str, parts: &[Option<String>]| {
         let known: Vec<&str> = parts.iter().flatten().map(String::as_str).collect();
@@ -112,7 +108,7 @@ fn print_facts(facts: &Facts) {
         } else {
             known.join(", ")
         };
-        say!("{name:<9}{}", printable(&text));
+        say!("{name:<9}{}", one_line(&text));
     };
     let flag = |fact: Option<bool>, text: &str| (fact == Some(true)).then(|| text.to_owned());
     row(
@@ -208,6 +204,6 @@ fn print_findings(verdict: Verdict, findings: &[Finding]) {
             (_, _, Severity::Warning) => "warning",
             (_, _, Severity::Info) => "note",
         };
-        say!("{label:<9}{}", printable(&finding.to_string()));
+        say!("{label:<9}{}", one_line(&finding.to_string()));
     }
 }

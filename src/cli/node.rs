@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::doctor::{Subject, printable};
+use super::doctor::Subject;
+use crate::formats::text::one_line;
 use crate::machine::facts::Facts;
 use crate::machine::{self, Host};
 use crate::work::node::{self, Ending, Plan, ThisMachine, Wishes};
@@ -97,14 +98,14 @@ fn show_plan(facts: &Facts, choices: Choices) -> Result<Plan> {
         no_toolkit: choices.no_toolkit,
     };
     let plan =
-        node::plan(facts, &wishes).map_err(|refusal| anyhow!(printable(&refusal.to_string())))?;
+        node::plan(facts, &wishes).map_err(|refusal| anyhow!(one_line(&refusal.to_string())))?;
     say!("This sets up {}.", plan.goal);
     for note in &plan.notes {
-        say!("Note: {}.", printable(note));
+        say!("Note: {}.", one_line(note));
     }
     for (step, number) in plan.steps.iter().zip(1..) {
         for line in format!("{number:>2}. {step}").lines() {
-            say!("{}", printable(line));
+            say!("{}", one_line(line));
         }
     }
     Ok(plan)

@@ -1,4 +1,4 @@
-//! Reading a text file as people really save it.
+//! Reading a text file as people really save it, and showing what came from one.
 
 use std::fs::File;
 use std::io::Read;
@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 const FIELDS_MAX: usize = 64;
 /// How much of a bad value an error shows.
 const QUOTED_CHARACTERS_MAX: usize = 40;
+const LINE_CHARACTERS_MAX: usize = 1000;
 
 /// Reads UTF-8 text of at most `bytes_max` bytes, without its byte order mark.
 pub fn read(path: &Path, bytes_max: u64) -> Result<String> {
@@ -81,6 +82,12 @@ pub fn share(name: &str, field: &str) -> Result<f64> {
         quoted(field)
     );
     Ok(share)
+}
+
+/// A stranger's text as one line of bounded length, safe for a terminal or a commit's trailer.
+pub fn one_line(text: &str) -> String {
+    let start: String = text.chars().take(LINE_CHARACTERS_MAX).collect();
+    start.replace(char::is_control, " ")
 }
 
 fn quoted(field: &str) -> String {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::formats::fleet::Folder;
 use crate::formats::fleet::health::Host;
-use crate::formats::record::one_line;
+use crate::formats::text::one_line;
 use crate::work::fleet::status::{self, IslandStatus, Status};
 
 /// Show a fleet's islands, hosts and failures, while it runs or after

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::formats::record::one_line;
-use crate::formats::{atomic, text};
+use crate::formats::atomic;
+use crate::formats::text::{self, one_line};
 
 /// Raised when the folder's layout or the island protocol changes.
 const VERSION: u32 = 1;

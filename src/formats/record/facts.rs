@@ -1,12 +1,12 @@
 //! A record's facts as labelled lines for people.
 
 use super::origin::{Builder, DeviceKind, Machine, Source, Toolchain};
+use crate::formats::text::one_line;
 
 /// Enough of a digest to tell two apart by eye.
 pub const DIGEST_DIGITS_SHOWN: usize = 12;
 pub const UNKNOWN: &str = "unknown";
 const NONE: &str = "none";
-const LINE_CHARACTERS_MAX: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
@@ -29,20 +29,6 @@ impl Fact {
             Some(value) => Self::new(label, value),
         }
     }
-}
-
-/// Text from a record as one line of bounded length, safe for a terminal or a commit trailer.
-pub fn one_line(text: &str) -> String {
-    text.chars()
-        .take(LINE_CHARACTERS_MAX)
-        .map(|character| {
-            if character.is_control() {
-                ' '
-            } else {
-                character
-            }
-        })
-        .collect()
 }
 
 impl Source {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::formats::atomic::{self, Destination};
-use crate::formats::{binary, digest};
+use crate::formats::{binary, digest, text};
 
 /// What a file was to a run, named after its flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -141,7 +141,7 @@ impl FileDigest {
 }
 
 fn describe(role: Role, path: &Path) -> String {
-    super::one_line(&format!("the {role} {}", path.display()))
+    text::one_line(&format!("the {role} {}", path.display()))
 }
 
 /// Links are followed, since `..` from a linked folder leads to its target's parent.

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use facts::{DIGEST_DIGITS_SHOWN, Fact, UNKNOWN, one_line};
+pub use facts::{DIGEST_DIGITS_SHOWN, Fact, UNKNOWN};
 pub use files::{FileDigest, Role, Skipped};
 pub use origin::{Build, Builder, DeviceKind, FlakeInput, Machine, Source, Toolchain};
 pub use work::{Losses, Part, Probe, Stage, Timing, Training, Work};
@@ -79,7 +79,7 @@ impl Record {
 
     fn parse(json: &str) -> Result<Self> {
         let damaged = |error: serde_json::Error| {
-            let cause = one_line(&error.to_string());
+            let cause = text::one_line(&error.to_string());
             anyhow!("it is damaged or not a record ({cause}); use a file that --record wrote")
         };
         let header: Header = serde_json::from_str(json).map_err(damaged)?;

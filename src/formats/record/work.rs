@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::files::{FileDigest, Role, Skipped};
-use crate::formats::digest;
 use crate::formats::settings::Settings;
+use crate::formats::{digest, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -113,7 +113,7 @@ pub enum Part {
 impl fmt::Display for Part {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Stage(name) => write!(formatter, "stage {}", super::one_line(name)),
+            Self::Stage(name) => write!(formatter, "stage {}", text::one_line(name)),
             Self::Generation(number) => write!(formatter, "generation {number}"),
             Self::Output(role) => write!(formatter, "the {role}"),
         }

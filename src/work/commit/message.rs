@@ -1,6 +1,7 @@
 //! The commit message: a subject, and trailers that name what made the result.
 
-use crate::formats::record::{Record, UNKNOWN, Work, one_line};
+use crate::formats::record::{Record, UNKNOWN, Work};
+use crate::formats::text::one_line;
 
 pub fn of(record: &Record, subject: Option<&str>) -> String {
     let subject = subject.map_or_else(|| default_subject(&record.work), one_line);

@@ -15,7 +15,8 @@ use super::{Request, folder, now};
 use crate::formats::fleet::Folder;
 use crate::formats::fleet::health::Health;
 use crate::formats::fleet::segment::{self, Receipt, Segment, SegmentId};
-use crate::formats::record::{Record, one_line};
+use crate::formats::record::Record;
+use crate::formats::text::one_line;
 
 /// The file in a job's folder that names its segment.
 const LABEL: &str = "label";

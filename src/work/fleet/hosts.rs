@@ -10,7 +10,8 @@ use super::Request;
 use super::engines::{Engine, Launch, read_log, telling_line};
 use crate::device::Choice;
 use crate::formats::fleet::health::Host;
-use crate::formats::record::{DeviceKind, Record, Work, one_line};
+use crate::formats::record::{DeviceKind, Record, Work};
+use crate::formats::text::one_line;
 
 const FAILURES_IN_A_ROW_MAX: u32 = 3;
 const REST: Duration = Duration::from_secs(30 * 60);

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::engine::ARITHMETIC_VERSION;
-use crate::formats::record::{Record, one_line};
+use crate::formats::record::Record;
+use crate::formats::text::one_line;
 
 /// Refuses a record of another arithmetic version, with the command that reproduces it.
 pub fn check_arithmetic(record: &Record, path: &Path) -> Result<()> {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::formats::atomic;
 use crate::formats::fleet::Folder;
-use crate::formats::record::one_line;
+use crate::formats::text::one_line;
 
 /// The script in a job's folder.
 pub const SCRIPT: &str = "run.sh";
