@@ -129,6 +129,13 @@ fn parse(table: &str) -> Result<Vec<Row>> {
     Ok(scan.rows)
 }
 
+/// The upper median of the rows' speeds, in tank-steps a second.
+pub fn median_speed(rows: &[Row]) -> Option<f64> {
+    let mut speeds: Vec<f64> = rows.iter().map(|row| row.steps_per_second).collect();
+    speeds.sort_unstable_by(f64::total_cmp);
+    speeds.get(speeds.len() / 2).copied()
+}
+
 /// Replaces `path` with a whole table.
 fn write(path: &Path, rows: &[Row]) -> Result<()> {
     atomic::write_with(path, |file| {

@@ -99,7 +99,5 @@ pub fn gather(fleet: &Folder) -> Result<Status> {
 /// The median of a segment's generations, in tank-steps a second.
 fn speed(segment: &Segment) -> Result<Option<f64>> {
     let rows = gens::read(&segment.file(segment::GENS))?;
-    let mut speeds: Vec<f64> = rows.iter().map(|row| row.steps_per_second).collect();
-    speeds.sort_by(f64::total_cmp);
-    Ok(speeds.get(speeds.len() / 2).copied())
+    Ok(gens::median_speed(&rows))
 }

@@ -1,7 +1,7 @@
 //! Boils any number of generations down to the few hundred points that a chart can show.
 
 use super::model::{Curves, Island, Point};
-use crate::formats::gens::Row;
+use crate::formats::gens::{self, Row};
 
 /// Even stretches in a curve: about one for every other pixel of the widest chart.
 const STRETCHES_MAX: usize = 300;
@@ -23,7 +23,7 @@ pub fn island(name: String, rows: &[Row], islands: usize) -> Island {
             .map(|(first, last)| [first.generation, last.generation]),
         rows: rows.len(),
         yardstick: rows.iter().rev().find_map(|row| row.yardstick),
-        median_speed: median(rows.iter().map(|row| row.steps_per_second).collect()),
+        median_speed: gens::median_speed(rows).unwrap_or(0.0),
         tank_steps: (rows.iter())
             .map(|row| row.steps_per_second * row.play_seconds)
             .sum(),
@@ -71,12 +71,6 @@ fn points(mut samples: &[(u32, f64)], stretches: u32) -> Vec<Point> {
 /// Keeps five significant digits, which halves the JSON.
 fn shortened(value: f64) -> f64 {
     format!("{value:.4e}").parse().unwrap_or(value)
-}
-
-/// The upper median, or 0 of nothing.
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
 #[cfg(test)]
