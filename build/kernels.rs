@@ -22,9 +22,6 @@ const CXX_FLAGS: &[&str] = &[
 const AVX2_FLAGS: &[&str] = &["-mavx2", "-mfma", "-mpopcnt"];
 const NVCC_FLAGS: &str = include_str!("nvcc.flags");
 
-/// PTX from a newer toolkit would not load on the drivers that the fleet runs.
-const PTX_MAJOR_MAX: u32 = 12;
-
 pub fn compile(toolkit: Option<&Toolkit>) -> Result<()> {
     println!("cargo:rerun-if-changed=kernels");
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -86,12 +83,7 @@ fn compile_for_cards(toolkit: Option<&Toolkit>, cache: &Cache) -> Result<()> {
         return cache.make(FATBIN, "", || Ok(fs::write(&fatbin, [])?));
     };
 
-    // The oldest card's PTX is enough: a driver can compile it for any newer card.
-    let ptx = toolkit
-        .sms
-        .iter()
-        .min()
-        .filter(|_| toolkit.major <= PTX_MAJOR_MAX);
+    let ptx = toolkit.ptx;
     let mut flags: Vec<String> = NVCC_FLAGS.split_whitespace().map(str::to_owned).collect();
     for sm in &toolkit.sms {
         flags.push(format!("-gencode=arch=compute_{sm},code=sm_{sm}"));
@@ -100,7 +92,7 @@ fn compile_for_cards(toolkit: Option<&Toolkit>, cache: &Cache) -> Result<()> {
     let sms: Vec<String> = toolkit.sms.iter().map(u32::to_string).collect();
     publish("NVCC", &toolkit.version);
     publish("SM", &sms.join(","));
-    publish("PTX", &ptx.map(u32::to_string).unwrap_or_default());
+    publish("PTX", &ptx.map(|sm| sm.to_string()).unwrap_or_default());
     publish("NVCC_FLAGS", &flags.join(" "));
 
     let recipe = format!("{:?} {} {flags:?}", toolkit.nvcc, toolkit.version);

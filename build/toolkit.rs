@@ -17,9 +17,10 @@ pub struct Toolkit {
     pub nvcc: PathBuf,
     /// Such as `12.9.86`.
     pub version: String,
-    pub major: u32,
     /// Ascending, and never empty.
     pub sms: Vec<u32>,
+    /// The capability whose PTX is embedded too.
+    pub ptx: Option<u32>,
 }
 
 /// The toolkit to build kernels with, or none for a build that is for the CPU alone.
@@ -43,7 +44,7 @@ pub fn choose() -> Result<Option<Toolkit>> {
     Ok(Some(Toolkit {
         nvcc: nvcc.path,
         version: nvcc.version.to_string(),
-        major: nvcc.version.major(),
         sms: build.sms,
+        ptx: build.ptx,
     }))
 }

@@ -35,6 +35,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             "nvcc": nvcc.as_ref().map(|nvcc| nvcc.path.to_string_lossy()),
             "toolkit": nvcc.as_ref().map(|nvcc| &nvcc.version),
             "builds": build.as_ref().ok().map(|build| &build.sms),
+            "ptx": build.as_ref().ok().and_then(|build| build.ptx),
             "reason": build.as_ref().ok().map(|build| &build.reason),
             "refusal": build.as_ref().err().map(ToString::to_string),
             "pinned_toolkit": pinned.and_then(Result::ok),

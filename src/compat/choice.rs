@@ -27,6 +27,8 @@ pub struct Wanted {
 pub struct Build {
     /// Empty for the CPU alone.
     pub sms: Vec<u32>,
+    /// The capability whose PTX is embedded beside the machine code.
+    pub ptx: Option<u32>,
     /// One sentence that says what and why.
     pub reason: String,
     /// Whether something was missing, so that the user should hear the reason unasked.
@@ -67,6 +69,7 @@ impl Wanted {
 pub fn choose(wanted: &Wanted, toolkit: Option<&Version>) -> Result<Build> {
     let for_cpu = |why: &str, is_fallback: bool| Build {
         sms: Vec::new(),
+        ptx: None,
         reason: format!("building for the CPU alone: {why}"),
         is_fallback,
     };
@@ -95,11 +98,20 @@ pub fn choose(wanted: &Wanted, toolkit: Option<&Version>) -> Result<Build> {
     };
     guard::check(toolkit, &sms)?;
     let reason = format!("building for {} with CUDA {toolkit}: {why}", sm_list(&sms));
+    // The oldest card's PTX is enough: a driver can compile it for any newer card.
+    let ptx = sms.first().copied().filter(|_| embeds_ptx(toolkit));
     Ok(Build {
         sms,
+        ptx,
         reason,
         is_fallback,
     })
+}
+
+/// PTX from a later major than the table allows would not load on the drivers that the fleet runs.
+fn embeds_ptx(toolkit: &Version) -> bool {
+    let mut pinned = table().pinned.iter();
+    pinned.any(|pinned| pinned.ptx && toolkit.major() <= pinned.version.major())
 }
 
 /// The first fallback that `toolkit` serves, or else all of them, for the guard to refuse.

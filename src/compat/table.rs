@@ -23,6 +23,7 @@ pub struct Table {
 #[derive(Debug, Deserialize)]
 pub struct Pinned {
     pub version: Version,
+    pub ptx: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -77,6 +77,16 @@ fn a_build_follows_the_variable_then_the_cards_then_the_default() {
 }
 
 #[test]
+fn only_cuda_12_and_older_embed_ptx_and_only_the_oldest_cards() {
+    let wanted = Wanted::new(vec![89, 75], Source::Pci);
+    let ptx = |nvcc: Option<&str>| choose(&wanted, nvcc.map(version).as_ref()).unwrap().ptx;
+    assert_eq!(ptx(Some("12.9.86")), Some(75));
+    assert_eq!(ptx(Some("11.8")), Some(75));
+    assert_eq!(ptx(Some("13.0")), None);
+    assert_eq!(ptx(None), None);
+}
+
+#[test]
 fn no_pci_id_has_two_capabilities() {
     let mut ranges: Vec<_> = table()
         .capabilities
