@@ -21,6 +21,8 @@ const CXX_FLAGS: &[&str] = &[
 ];
 const AVX2_FLAGS: &[&str] = &["-mavx2", "-mfma", "-mpopcnt"];
 const NVCC_FLAGS: &str = include_str!("nvcc.flags");
+/// nvcc takes more flags from these.
+const NVCC_VARIABLES: [&str; 3] = ["NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
 pub fn compile(toolkit: Option<&Toolkit>) -> Result<()> {
     println!("cargo:rerun-if-changed=kernels");
@@ -93,9 +95,10 @@ fn compile_for_cards(toolkit: Option<&Toolkit>, cache: &Cache) -> Result<()> {
     publish("NVCC", &toolkit.version);
     publish("SM", &sms.join(","));
     publish("PTX", &ptx.map(|sm| sm.to_string()).unwrap_or_default());
-    publish("NVCC_FLAGS", &flags.join(" "));
+    let all_flags = [flags.clone(), flags_from_environment()].concat();
+    publish("NVCC_FLAGS", &all_flags.join(" "));
 
-    let recipe = format!("{:?} {} {flags:?}", toolkit.nvcc, toolkit.version);
+    let recipe = format!("{:?} {} {all_flags:?}", toolkit.nvcc, toolkit.version);
     cache.make(FATBIN, &recipe, || {
         // nvcc is called directly: the cc crate would hand it the ambient C++ compiler, which may
         // be newer than the toolkit accepts.
@@ -112,6 +115,16 @@ fn compile_for_cards(toolkit: Option<&Toolkit>, cache: &Cache) -> Result<()> {
             )
         })
     })
+}
+
+/// `NAME=value`, on one line, for each of [`NVCC_VARIABLES`] that is set.
+fn flags_from_environment() -> Vec<String> {
+    let setting = |name: &str| {
+        println!("cargo:rerun-if-env-changed={name}");
+        let value = env::var(name).ok().filter(|value| !value.is_empty())?;
+        Some(format!("{name}={value:?}"))
+    };
+    NVCC_VARIABLES.into_iter().filter_map(setting).collect()
 }
 
 /// Hands a fact about the build to the program, for its records.
