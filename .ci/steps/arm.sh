@@ -6,8 +6,8 @@ source "$(dirname "$0")/../tools.sh"
 
 need_packages g++-aarch64-linux-gnu qemu-user
 # conda-forge has this standard library for Rust 1.94 and not for the pinned 1.95.
-once rust-aarch64 from_conda --no-deps rust=1.94.0 \
-  rust-std-{x86_64,aarch64}-unknown-linux-gnu=1.94.0
+# The subshell keeps it off PATH.
+(once rust-aarch64 from_conda --no-deps rust=1.94.0 rust-std-{x86_64,aarch64}-unknown-linux-gnu=1.94.0)
 
 target=aarch64-unknown-linux-gnu
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
