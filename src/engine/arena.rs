@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 
-use super::kernels::{Contest, PlayArguments, Tally, brain_name};
+use super::kernels::{Contest, PlayArguments, Tally};
 use crate::device::{Buffer, CardInfo, Device, Info, Kernel, Pointer, Resources, Timing};
 use crate::formats::net::Shape;
 use crate::formats::settings::{Brain, Settings};
@@ -39,7 +39,7 @@ pub struct Players {
 
 impl<'device> Arena<'device> {
     pub fn new(device: &'device Device, settings: &Settings, brain: Brain) -> Result<Self> {
-        let play = device.kernel(&format!("play_{}_{}", brain_name(brain), settings.hidden))?;
+        let play = device.kernel(&format!("play_{}_{}", brain.name(), settings.hidden))?;
         Ok(Self {
             brain,
             shape: settings.shape(),
@@ -142,7 +142,7 @@ impl<'device> Arena<'device> {
 
     /// How the device plays, for people.
     pub fn summary(&self) -> String {
-        let brain = brain_name(self.brain);
+        let brain = self.brain.name();
         let Some((_, kernel)) = self.card() else {
             return format!("{brain} on the CPU");
         };

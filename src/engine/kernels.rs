@@ -5,7 +5,7 @@ use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 
 use crate::device::{Device, Kernel, Pointer, PointerMut};
-use crate::formats::settings::{Brain, Settings};
+use crate::formats::settings::Settings;
 
 pub const MERGE_WAYS: u32 = 16;
 pub const NET_PIECES: u32 = 4;
@@ -31,14 +31,6 @@ impl<'device> Kernels<'device> {
             breed: device.kernel("breed_nets")?,
             copy: device.kernel("copy_weights")?,
         })
-    }
-}
-
-/// The brain's part of a kernel's name.
-pub fn brain_name(brain: Brain) -> &'static str {
-    match brain {
-        Brain::Int8 => "int8",
-        Brain::F32 => "f32",
     }
 }
 

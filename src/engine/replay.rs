@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 
-use super::kernels::{Kernels, brain_name};
+use super::kernels::Kernels;
 use super::nets::Nets;
 use crate::device::{Device, Pointer, PointerMut};
 use crate::formats::net::Shape;
@@ -135,7 +135,7 @@ pub(super) fn trace(
         steps: settings.steps,
         against_yardstick: opponent.is_none().into(),
     };
-    let name = format!("trace_{}_{}", brain_name(settings.brain), settings.hidden);
+    let name = format!("trace_{}_{}", settings.brain.name(), settings.hidden);
     cpu.kernel(&name)?.launch(&arguments, 1)?;
     let duel = duel.download()?[0];
     Ok((duel, frames.read(0..duel.frames as usize)?))

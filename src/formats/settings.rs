@@ -18,6 +18,13 @@ pub enum Brain {
     F32,
 }
 
+impl Brain {
+    /// As `--brain` takes it, and as kernels' names have it.
+    pub fn name(self) -> String {
+        name_of(&self)
+    }
+}
+
 /// How a generation's opponents and arenas are dealt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -107,7 +114,7 @@ impl Settings {
             ("seed", self.seed.to_string()),
             ("yard", self.yard.to_string()),
             ("hidden", self.hidden.to_string()),
-            ("brain", name_of(&self.brain)),
+            ("brain", self.brain.name()),
             ("pairing", name_of(&self.pairing)),
         ]
     }

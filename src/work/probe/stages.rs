@@ -149,10 +149,7 @@ fn game(device: &Device, brain: Brain, pairing: Pairing) -> Result<Finding> {
     }
     let snapshot = island.snapshot()?;
     let (population, hall) = (cast_slice(&snapshot.population), cast_slice(&snapshot.hall));
-    let name = match brain {
-        Brain::Int8 => "int8",
-        Brain::F32 => "f32",
-    };
+    let name = brain.name();
     Ok(Finding {
         sound: true,
         sha256: digest::of_parts(&[cast_slice(&words), population, hall]),
